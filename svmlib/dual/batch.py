@@ -1,157 +1,122 @@
-"""Solving many problems in one call, each in a series of growing boxes.
+"""Solving many problems in one call, each whole, and each in a series of growing boxes.
 
 `SVC` has one box, and `SVCCV` one for each C. The engine compiles this as it stands.
 """
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from svmlib.dual.final_test import NEGLIGIBLE, doubtful, standing, verdict
-from svmlib.dual.rounds import Attempt, improve, sweep
-from svmlib.dual.rows import Rows, is_full, no_rows_yet, subtract_product
+from svmlib.dual.final_test import reopen, standing, verdict
+from svmlib.dual.rows import Rows, is_full, no_rows_yet, subtract_product, subtract_rows
+from svmlib.dual.smo import smo, snap
 from svmlib.dual.sweeps import copy
 from svmlib.kernels.points import Array
 from svmlib.kernels.values import Values
 
-ATTEMPTS = 4  # each starts from a tested gradient, and gains up to five digits on the last
-
-
-class Limits(NamedTuple):
-    tol: float
-    steps: Array  # for each problem and box, after which it is left where it stands
-    work: float  # in multiplications, after which the call pauses for Ctrl-C
-    whole: int | None  # the size past which a problem is solved by blocks; None if none is
+ATTEMPTS = 5  # each starts from a tested gradient, and gains up to five digits on the last
 
 
 def solve_batch(
-    chosen: Array, problems: Any, scales: Array, tiles: Any, room: Any, bounds: Any,
-    progress: Any, found: Any,
-) -> int:  # fmt: skip
-    """Solve the chosen `Problems`, with their boxes multiplied by each of the rising scales.
+    chosen: Array, problems: Any, scales: Array, first: int, tiles: Any, memory: Array, tol: float,
+    max_steps: Array, found: Any,
+) -> None:  # fmt: skip
+    """Solve the chosen `Problems`, with their boxes multiplied by each scale from the first on.
 
-    It says how many it has done before a pause. ``found`` holds the arrays of `Solutions`, with a
-    row for each scale. The loop uses the first of the ``tiles``, and the final test the second.
-    ``progress`` lets it go on: g, its error (at first NaN), and the scale that each has reached.
-    The arguments are plain tuples, which numba takes in sooner than named ones.
+    A problem that runs out of steps or memory is left where it stands. ``found`` holds the arrays
+    of `Solutions`, with a row for each scale. The loop uses the first of the ``tiles``, and the
+    final test the second. These are plain tuples, which numba takes in sooner than named ones.
     """
+    rows, edges, fast, exact = problems[0], problems[-1], Values(*tiles[0]), Values(*tiles[1])
+    for k in chosen:
+        n = edges[k + 1] - edges[k]
+        K = no_rows_yet(fast, rows[edges[k] : edges[k + 1]], memory)
+        room = np.empty((3, n)), np.empty(n, np.int64)
+        follow(problems, k, scales, first, K, fast, exact, room, tol, max_steps[k], found)
+
+
+def follow(
+    problems: Any, k: int, scales: Array, first: int, K: Rows, fast: Values, exact: Values,
+    room: Any, tol: float, max_steps: int, found: Any,
+) -> None:  # fmt: skip
+    """Take problem k through the scales, with the same rows of K."""
     rows, p, lower, upper, fixed_sum, edges = problems
-    (g, errors, reached), (memory, own, numbers) = progress, room
-    fast, exact, limits, work = Values(*tiles[0]), Values(*tiles[1]), Limits(*bounds), 0.0
-    for position in range(len(chosen)):
-        k = chosen[position]
-        span, n = slice(edges[k], edges[k + 1]), edges[k + 1] - edges[k]
-        one = Attempt(
-            rows[span], p[span], own[0][:n], own[1][:n], fixed_sum, numbers[:n], own[2][:n],
-            g[span], errors[k], own[3][:n], own[4][:n],
+    c, offsets, violations, gaps, steps, g, errors = found
+    span, box = slice(edges[k], edges[k + 1]), room[0]
+    for s in range(first, len(scales)):
+        for t in range(len(box[0])):
+            box[0, t], box[1, t] = scales[s] * lower[edges[k] + t], scales[s] * upper[edges[k] + t]
+        grow(problems, k, scales, s, found)
+        offsets[s, k], violations[s, k], gaps[s, k], steps[s, k] = solve_one(
+            c[s][span], g[s][span], errors[s][k:], rows[span], p[span], fixed_sum, K, fast, exact,
+            room, tol, max_steps,
         )  # fmt: skip
-        box, budget = (lower[span], upper[span]), limits.work - work
-        reached[k], cost = solve_one(
-            one, k, span, reached[k], box, scales, fast, exact, memory, limits, budget, found
-        )
-        if cost > budget:
-            return position
-        work += cost
-    return len(chosen)
+        if not violations[s, k] <= tol:
+            break
 
 
 def solve_one(
-    one: Attempt, k: int, span: slice, s: int, box: Any, scales: Array, fast: Values, exact: Values,
-    memory: Array, limits: Limits, budget: float, found: Any,
-) -> tuple[int, float]:  # fmt: skip
-    """Take problem k from scale number s as far as it will go; give that number, and the work."""
-    tol, (c, offsets, violations, gaps, steps) = limits.tol, found
-    work, sweeps, tests = 0.0, 0, 0
-    begin(one, fast, c[s][span], scales[s], box)
-    # If it is solved whole, its rows are kept from one scale to the next.
-    K = no_rows_yet(fast, one.rows[: rows_to_keep(len(one.c), limits.whole)], memory)
-    while True:
-        left = max(limits.steps[k] - steps[s, k], 0)
-        violation = standing(one.c, one.g, one.lower, one.upper, one.fixed_sum)[1]
-        may_pass = violation <= tol * (steps[s, k] + s > 0)
-        if not violations[s, k] <= tol and (may_pass or not left):
-            offsets[s, k], violation, gaps[s, k] = final_test(one, exact, tol)
-            violations[s, k], tests = violation, tests + 1
-        is_solved, taken, cost = violations[s, k] <= tol, 0, 0.0
-        if not is_solved and left and tests <= ATTEMPTS and work <= budget:
-            goal = max(0.9 * tol, 1e-5 * violation)
-            taken, cost = go_on(one, fast, K, goal, sweeps, left, limits.work, limits.whole)
-        if taken:
-            steps[s, k], violations[s, k] = steps[s, k] + taken, np.inf
-            sweeps, work = sweeps + 1, work + cost
-            continue
-        copy(one.c, c[s][span])
-        if not is_solved or s + 1 == len(scales):
-            return s, work
-        grow(one, scales[s], scales[s + 1], box)
-        s, sweeps, tests = s + 1, 0, 0
-
-
-def rows_to_keep(n: int, whole: int | None) -> int:
-    if whole is None:
-        return n
-    return n if n <= whole else 1
-
-
-def go_on(
-    one: Attempt, fast: Values, K: Rows, goal: float, sweeps: int, max_steps: int, max_work: float,
-    whole: int | None,
-) -> tuple[int, float]:  # fmt: skip
-    """Improve the whole problem while its rows fit, or else by blocks; give the steps and work."""
-    if len(K.starts) == len(one.c) and not is_full(K):
-        return improve(one, fast, K, one.everything, one.everything[:0], goal, max_steps)
-    if whole is None:  # numba then compiles no blocks
-        return 0, 0.0
-    return sweep(one, fast, K.values, goal, 2.0 ** (sweeps - 1), max_steps, max_work)
-
-
-def begin(one: Attempt, fast: Values, start: Array, scale: float, box: Any) -> None:
-    """Fill in a problem's own arrays, and g unless it is known."""
-    (lower, upper), error = box, 0.0
-    for t in range(len(start)):
-        one.c[t], one.sure_c[t], one.sure_g[t] = start[t], 0, one.p[t]
-        one.lower[t], one.upper[t] = scale * lower[t], scale * upper[t]
-        error += abs(start[t]) * fast.errors[np.uint64(one.rows[t])]
-    if np.isnan(one.error[0]):
-        copy(one.p, one.g)
-        subtract_product(fast, one.rows, one.everything, one.everything, one.c, one.g)
-        one.error[0] = one.error[1] = error
-
-
-def final_test(one: Attempt, exact: Values, tol: float) -> tuple[float, float, float]:
-    """The offset, the violation and the gap, once g is exact wherever it matters."""
-    c, g, sure_c, sure_g = one.c, one.g, one.sure_c, one.sure_g
-    if one.error[1] > NEGLIGIBLE * tol:
-        at = doubtful(c, g, one.lower, one.upper, one.fixed_sum, one.error[0])
-        at = one.everything if len(at) > len(c) // 2 else at  # which makes later tests cheap
-        change, one.error[1] = np.empty(len(c)), 0
+    c: Array, g: Array, error: Array, rows: Array, p: Array, fixed_sum: bool, K: Rows, fast: Values,
+    exact: Values, room: Any, tol: float, max_steps: int,
+) -> tuple[float, float, float, int]:  # fmt: skip
+    """Improve c and test it, in turns. Give the offset, the violation, the gap and the steps."""
+    lower, upper, change, at, steps, gap = room[0][0], room[0][1], room[0][2], room[1], 0, 0.0
+    if np.isnan(error[0]):  # nothing is known of g yet
         for t in range(len(c)):
-            change[t] = c[t] - sure_c[t]
-        for t in at:
-            g[t] = sure_g[t]
-        subtract_product(exact, one.rows, at, one.everything, change, g)
-        if len(at) == len(c):
-            copy(c, sure_c)
-            copy(g, sure_g)
-            one.error[0] = 0
-    return verdict(c, g, one.p, one.lower, one.upper, one.fixed_sum, one.error[1])
+            at[t], g[t] = t, p[t]
+        subtract_product(fast, rows, at, c, g)
+        error[0] = error_of(fast, rows, c)
+    b, violation = standing(c, g, lower, upper, fixed_sum)
+    for _ in range(ATTEMPTS):
+        copy(c, change)
+        goal = max(0.9 * tol, 1e-5 * violation)
+        steps += smo(K, c, g, lower, upper, fixed_sum, b, goal, max_steps - steps)
+        snap(c, change, lower, upper, np.inf)
+        for t in range(len(c)):
+            change[t] = c[t] - change[t]
+        subtract_rows(K, change, g)
+        error[0] += error_of(fast, rows, change)
+        if steps == max_steps or is_full(K):
+            return b, np.inf, np.inf, steps
+        count = reopen(c, g, p, lower, upper, fixed_sum, error, tol, at)
+        if count:
+            subtract_product(exact, rows, at[:count], c, g)
+        b, violation, gap = verdict(c, g, p, lower, upper, fixed_sum, error[0], tol)
+        if violation <= tol:
+            break
+    return b, violation, gap, steps
 
 
-def grow(one: Attempt, old: float, new: float, box: Any) -> None:
-    """Move to a larger box. If most support vectors are at a wall, they tend to stay there."""
-    c, g, p, sure_c, sure_g = one.c, one.g, one.p, one.sure_c, one.sure_g
-    used, free, ratio = 0, 0, new / old
-    for t in range(len(c)):
-        used, free = used + (c[t] != 0), free + ((c[t] > one.lower[t]) & (c[t] < one.upper[t]))
-    for t in range(len(c)):
-        low, high = new * box[0][t], new * box[1][t]
-        if used > 2 * free:
-            at_wall = (c[t] != 0) & ((c[t] == one.lower[t]) | (c[t] == one.upper[t]))
-            c[t] = (low if c[t] < 0 else high) if at_wall else min(max(ratio * c[t], low), high)
-            g[t] = p[t] - ratio * (p[t] - g[t])
-            sure_c[t], sure_g[t] = ratio * sure_c[t], p[t] - ratio * (p[t] - sure_g[t])
-        one.lower[t], one.upper[t] = low, high
-    if used > free:  # otherwise the last test still holds
-        one.error[0] = one.error[1] = one.error[0] * (ratio if used > 2 * free else 1.0)
+def error_of(values: Values, rows: Array, change: Array) -> float:
+    """The most by which K @ change can be off."""
+    error = 0.0
+    for t in range(len(rows)):
+        error += abs(change[t]) * values.errors[np.uint64(rows[t])]
+    return error
+
+
+def grow(problems: Any, k: int, scales: Array, s: int, found: Any) -> None:
+    """Start problem k at scale number s from where it stands at the one before, if there is one.
+
+    If most support vectors are at a wall they tend to stay there, so c grows with the box.
+    """
+    if not s:
+        return
+    _, p, lower, upper, _, edges = problems
+    c, _, _, _, _, g, errors = found
+    old, new, before, used, at_wall = scales[s - 1], scales[s], c[s - 1], 0, 0
+    for t in range(edges[k], edges[k + 1]):
+        c[s, t], g[s, t] = before[t], g[s - 1, t]
+        if before[t] != 0:
+            used += 1
+            at_wall += before[t] == old * (lower[t] if before[t] < 0 else upper[t])
+    ratio = new / old if 2 * at_wall > used else 1.0
+    errors[s, k] = ratio * errors[s - 1, k]
+    if ratio > 1:
+        for t in range(edges[k], edges[k + 1]):
+            wall = lower[t] if before[t] < 0 else upper[t]
+            is_short = abs(before[t]) < abs(old * wall) and abs(ratio * before[t]) < abs(new * wall)
+            c[s, t] = ratio * before[t] if is_short else new * wall
+            g[s, t] = p[t] - ratio * (p[t] - g[s, t])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from svmlib.dual.effort import PATIENCE
+from svmlib.dual.final_test import standing
 from svmlib.dual.general import Problems
 from svmlib.dual.newton import newton_steps
 from svmlib.dual.rows import Rows, subtract_rows
@@ -42,7 +43,8 @@ def solve_block(
         checkpoint()
         allowance = max(4 * 2**turn, PATIENCE[K.values.itemsize] * (turn == 0)) * n * n
         allowed, before = min(min(allowance, MAX_TURN) // n, max_steps - steps), change.copy()
-        taken = run(smo, K, change, g, fall, rise, problem.fixed_sum, tol, allowed)
+        b = run(standing, change, g, fall, rise, problem.fixed_sum)[0] if turn else 0.0
+        taken = run(smo, K, change, g, fall, rise, problem.fixed_sum, b, tol, allowed)
         steps += taken
         if steps >= max_steps or (
             taken < allowed and (steps or not newton) and not (exact and newton)

@@ -9,7 +9,6 @@ import numpy as np
 from svmlib.dual.optimality import offset_and_violation, offset_bounds
 from svmlib.kernels.points import Array
 
-SHARE = 0.2  # of the violation, to which a block is solved while others wait
 POOL = 3  # times as many of the worst violators as are taken
 
 
@@ -55,14 +54,14 @@ def survey(
 
 def choose_block(
     state: Survey, g: Array, active: Array, newcomers: int, limit: int, spread: bool
-) -> tuple[Array, Array]:
-    """A block of at most ``limit`` active points, and the other active points.
+) -> Array:
+    """A block of at most ``limit`` active points.
 
     It holds the free points and some bad violators of each sign. The very worst tend to be
     neighbours, so they are taken evenly from a larger pool, or with ``spread`` from all violators.
     """
     if len(active) <= limit and len(state.free) + newcomers >= 0.8 * len(active):
-        return active, active[:0]
+        return active
     newcomers = min(newcomers, max(limit - len(state.free), limit // 4))
     must_compete = len(state.free) + newcomers > limit  # the free points, for room
     half, pool = (limit // 2, 1) if must_compete else (newcomers // 2, len(g) if spread else POOL)
@@ -81,11 +80,11 @@ def choose_block(
             candidates[count], urges[count] = t, sign * (g[t] - state.b)
             count += (g[t] > state.b) == (sign > 0)
         take_evenly(candidates[:count], urges[:count], half, pool, is_chosen)
-    others, inside, outside = np.empty(len(active), np.int64), 0, 0
+    count = 0
     for t in active:
-        candidates[inside], others[outside] = t, t
-        inside, outside = inside + is_chosen[t], outside + 1 - is_chosen[t]
-    return candidates[:inside], others[:outside]
+        candidates[count] = t
+        count += is_chosen[t]
+    return candidates[:count]
 
 
 def take_evenly(candidates: Array, urges: Array, most: int, pool: int, is_chosen: Array) -> None:

@@ -32,9 +32,7 @@ def precision(problems: Problems) -> Any:
 
 
 def patience(problems: Problems) -> int:
-    """`PATIENCE` for whole problems. Small ones have double precision even if C is moderate."""
+    """`PATIENCE` for whole problems, which may have double precision even if C is moderate."""
     kernel = problems.source.kernel
     is_gaussian = not kernel.is_opaque and kernel.program.gamma
-    if problems.source.is_small and is_gaussian and problems.largest_norms.max() < 5e5:
-        return PATIENCE[4]
-    return PATIENCE[np.dtype(precision(problems)).itemsize]
+    return PATIENCE[4 if is_gaussian and problems.largest_norms.max() < 5e5 else 8]

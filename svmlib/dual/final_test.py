@@ -1,8 +1,9 @@
-"""The final test, in double precision wherever rounding could change its outcome."""
+"""The final test, in double precision wherever rounding could change its outcome.
+
+A solver calls `reopen`, subtracts Kc in double precision where that says, and takes the `verdict`.
+"""
 
 from __future__ import annotations
-
-import numpy as np
 
 from svmlib.dual.optimality import duality_gap, offset_and_violation, offset_bounds
 from svmlib.kernels.points import Array
@@ -18,28 +19,38 @@ def standing(
     return offset_and_violation(low, high, fixed_sum)
 
 
-def doubtful(
-    c: Array, g: Array, lower: Array, upper: Array, fixed_sum: bool, error: float
-) -> Array:
-    """The points that need an exact g, if each g may be off by ``error``.
+def reopen(
+    c: Array, g: Array, p: Array, lower: Array, upper: Array, fixed_sum: bool, error: Array,
+    tol: float, found: Array,
+) -> int:  # fmt: skip
+    """List and count the points that need an exact g, if each may be off by error[0].
 
-    The others are at a wall and clear of the interval of offsets, whatever their error.
-    So they have no part in the violation, the offset or the gap.
+    There g is put back to p. The others are at a wall and clear of the interval of offsets,
+    whatever their error. So they have no part in the violation, the offset or the gap.
     """
+    if error[0] <= NEGLIGIBLE * tol:
+        return 0
     low, high = offset_bounds(c, g, lower, upper, range(len(c)))
     least, most = (min(low, high), max(low, high)) if fixed_sum else (0.0, 0.0)
-    found, count = np.empty(len(c), np.int64), 0
+    count, doubt = 0, 2 * error[0]
     for t in range(len(c)):
         found[count] = t
-        count += ((c[t] < upper[t]) & (g[t] >= least - 2 * error)) | (
-            (c[t] > lower[t]) & (g[t] <= most + 2 * error)
+        count += ((c[t] < upper[t]) & (g[t] >= least - doubt)) | (
+            (c[t] > lower[t]) & (g[t] <= most + doubt)
         )
-    return found[:count]
+    if 2 * count > len(c):  # all of them cost little more, and make later tests cheap
+        count, error[0] = len(c), 0
+    for k in range(count):
+        t = k if count == len(c) else found[k]
+        found[k], g[t] = t, p[t]
+    return count
 
 
 def verdict(
-    c: Array, g: Array, p: Array, lower: Array, upper: Array, fixed_sum: bool, error: float
-) -> tuple[float, float, float]:
-    """The offset, the violation and the duality gap, if the g that matter may be off by this."""
+    c: Array, g: Array, p: Array, lower: Array, upper: Array, fixed_sum: bool, error: float,
+    tol: float,
+) -> tuple[float, float, float]:  # fmt: skip
+    """The offset, the violation and the duality gap."""
     b, violation = standing(c, g, lower, upper, fixed_sum)
-    return b, violation + 2 * error, duality_gap(c, g, p, lower, upper, b)
+    unmended = 2 * error if error <= NEGLIGIBLE * tol else 0.0
+    return b, violation + unmended, duality_gap(c, g, p, lower, upper, b)

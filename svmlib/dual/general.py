@@ -55,13 +55,14 @@ class Problems:
         return isinstance(self.source, LinearSource)
 
     @cached
+    def sizes(self) -> Array:
+        return self.edges[1:] - self.edges[:-1]
+
+    @cached
     def largest_norms(self) -> Array:
         """For each problem, a bound on ‖c‖ over its box."""
-        starts = self.edges[:-1]
-        sizes = np.maximum(
-            np.maximum.reduceat(self.upper, starts), -np.minimum.reduceat(self.lower, starts)
-        )
-        return sizes * np.sqrt(self.edges[1:] - starts)
+        widths = np.maximum.reduceat(np.maximum(self.upper, -self.lower), self.edges[:-1])
+        return widths * np.sqrt(self.sizes)
 
     @property
     def arrays(self) -> tuple[Any, ...]:
@@ -71,16 +72,18 @@ class Problems:
     def span(self, k: int) -> slice:
         return slice(self.edges[k], self.edges[k + 1])
 
-    def one(self, k: int) -> Problems:
-        """Problem k by itself."""
-        span = self.span(k)
-        arrays = self.rows[span], self.p[span], self.lower[span], self.upper[span], self.start[span]
-        edges = self.edges[k : k + 2] - span.start
+    def part(self, some: slice | Array) -> Problems:
+        """The one problem on some of the variables, such as a `span`."""
+        arrays = self.rows[some], self.p[some], self.lower[some], self.upper[some], self.start[some]
+        edges = np.array([0, len(arrays[0])])
         return Problems(self.source, *arrays, self.fixed_sum, edges, are_few=self.are_few)
+
+    def one(self, k: int) -> Problems:
+        return self.part(self.span(k))
 
 
 class Solutions(NamedTuple):
-    """What `solve` found: c for each variable, and the rest for each problem.
+    """What `solve` found: c and g = p − Kc for each variable, and the rest for each problem.
 
     f(x) = Σ c k(row, x) + b, or with the linear kernel w·(x − source.origin) + b. The violation
     is at most ``tol`` unless the steps ran out. The gap is NaN if the dual may not be concave.
@@ -91,19 +94,26 @@ class Solutions(NamedTuple):
     violation: Array
     gap: Array
     steps: Array
+    g: Array
+    error: Array  # the most by which g is off; NaN until it is known
     carried: Any = None  # by problem, each w that is more exact than its sum over c; see `normals`
 
     @classmethod
-    def unsolved(cls, problems: Problems) -> Solutions:
-        b, gap = np.zeros((2, len(problems)))
-        return cls(problems.start.copy(), b, b + np.inf, gap, np.zeros(len(problems), np.int64))
+    def unsolved(cls, problems: Problems, boxes: int = 1) -> Solutions:
+        """The start, in arrays that have a row for each of some boxes."""
+        (b, gap), (c, g) = (
+            np.zeros((2, boxes, len(problems))),
+            np.zeros((2, boxes, len(problems.p))),
+        )
+        c[0] = problems.start
+        return cls(c, b, b + np.inf, gap, b.astype(np.int64), g, b + np.nan)
 
     @property
     def arrays(self) -> tuple[Array, ...]:
-        return self.c, self.b, self.violation, self.gap, self.steps
+        return self[:-1]
 
     def at(self, index: Any) -> Solutions:
-        """A view of each array, such as one row of those of `path.solve_path`."""
+        """A view of each array, such as its row for one box."""
         return Solutions(*(array[index] for array in self.arrays))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from svmlib.dual.final_test import NEGLIGIBLE, doubtful, verdict
+from svmlib.dual.final_test import reopen, verdict
 from svmlib.dual.general import Problems
 from svmlib.dual.rows import Rows, subtract_rows
 from svmlib.kernels.points import Array
@@ -19,7 +19,7 @@ class Gradient:
     Attributes
     ----------
     g : array of shape (n,)
-        Up to date at ``active``, to within ``error``.
+        Up to date at ``active``, to within ``error[0]``.
     active : array
         The variables in play.
     """
@@ -29,19 +29,25 @@ class Gradient:
     def __init__(self, problem: Problems, c: Array) -> None:
         self.problem, self.c, self.g = problem, c, problem.p.copy()
         self.active = self.everything = np.arange(len(c))
-        self.error = 0.0
+        self.error = np.full(1, np.nan)
         self._dropped: list[tuple[Array, Array]] = []  # some variables, and c when they left
 
+    def resume(self, g: Array, error: float) -> None:
+        """Take over g from another solver, or from a smaller box."""
+        self.g[:], self.error[0] = g, error
+
     def use(self, tiles: Any) -> None:
+        """Keep g with these tiles from now on, and compute it if it is not known."""
         self.tiles, self.errors = tiles, self.problem.source.errors(tiles)
+        if np.isnan(self.error[0]):
+            everything = self.everything
+            self.g[:] = self.problem.p - self._product(tiles, everything, everything, self.c)
+            self.error[0] = (np.abs(self.c) * self.errors[self.problem.rows]).sum()
 
     def start(self, tiles: Any) -> None:
-        """Compute g afresh, and keep it with these tiles from now on."""
+        """The same, computing g afresh."""
+        self.error[0] = np.nan
         self.use(tiles)
-        self.g[:] = self.problem.p - self._product(tiles, self.everything, self.everything, self.c)
-        self.error = (
-            float((np.abs(self.c) * self.errors[self.problem.rows]).sum()) if self.c.any() else 0.0
-        )
 
     def _product(self, tiles: Any, at: Array, centres: Array, weights: Array) -> Any:
         """K[at, centres] @ weights. Variables that share a point share its kernel values."""
@@ -59,14 +65,14 @@ class Gradient:
     def update(self, block: Array, K: Rows, before: Array, change: Array) -> None:
         """Follow c[block], which was ``before`` and has been moved by about ``change``."""
         if len(block) == len(self.c):  # all of K is at hand, so forget the errors of the past
-            self.g[:], self.error, before = self.problem.p, 0.0, np.zeros(len(block))
+            self.g[:], self.error[0], before = self.problem.p, 0.0, np.zeros(len(block))
         change, inside = self.c[block] - before, self.g[block]
         self.problem.source.run(subtract_rows, K, change, inside)
         self.g[block] = np.nan
         others = self.active[~np.isnan(self.g[self.active])]
         self.g[others] -= self._product(self.tiles, others, block, change)
         self.g[block] = inside
-        self.error += float(np.abs(change) @ self.errors[self.problem.rows[block]])
+        self.error += (np.abs(change) * self.errors[self.problem.rows[block]]).sum()
 
     def drop(self, kept: Array, dropped: Array) -> None:
         self.active = kept
@@ -80,12 +86,12 @@ class Gradient:
 
     def final_test(self, tol: float) -> tuple[float, float, float]:
         """The offset, the violation and the gap, once g is exact wherever it matters."""
-        problem, c, g, error = self.problem, self.c, self.g, self.error
-        source, box = problem.source, (problem.lower, problem.upper, problem.fixed_sum)
-        if error > NEGLIGIBLE * tol:
-            at, error = source.run(doubtful, c, g, *box, error), 0.0
-            g[at] = problem.p[at] - self._product(source.double, at, self.everything, c)
-        return source.run(verdict, c, g, problem.p, *box, error)
+        problem, source, c = self.problem, self.problem.source, self.c
+        state = c, self.g, problem.p, problem.lower, problem.upper, problem.fixed_sum
+        found = np.empty(len(c), np.int64)
+        if len(at := found[: source.run(reopen, *state, self.error, float(tol), found)]):
+            self.g[at] -= self._product(source.double, at, self.everything, c)
+        return source.run(verdict, *state, self.error[0], float(tol))
 
 
 class LinearGradient(Gradient):
@@ -101,13 +107,13 @@ class LinearGradient(Gradient):
         self.points = source.points[problem.rows]
         self.w = _times(self.points.T, c) + problem.start.sum() * source.origin if w is None else w
 
-    def start(self, tiles: Any) -> None:
-        self.tiles = tiles
+    def use(self, tiles: Any) -> None:
+        self.tiles, self.error[0] = tiles, 0
         self.g[:] = self.problem.p - _times(self.points, self.w)
 
     def update(self, block: Array, K: Rows, before: Array, change: Array) -> None:
         self.w = self.w + _times(self.points[block].T, change)
-        self.start(self.tiles)
+        self.use(self.tiles)
 
     def drop(self, kept: Array, dropped: Array) -> None:
         self.active = kept

@@ -8,51 +8,45 @@ from dataclasses import replace
 import numpy as np
 
 from svmlib.dual import effort, limits
-from svmlib.dual.batch import Limits
-from svmlib.dual.batching import Batches
+from svmlib.dual.batch import grow
+from svmlib.dual.batching import solve_whole
 from svmlib.dual.general import Problems, Solutions
 from svmlib.dual.solve import finish
 from svmlib.dual.sweeps import MAX_BLOCK
-from svmlib.engine.tiles import TASK_WORK
 from svmlib.kernels.points import Array
 
 WHOLE = 32  # variables for each multiplication in a kernel value, past which blocks are faster
+FEW_STEPS = 2  # for each variable, in which a larger problem is still solved faster whole
 SPARE_STEPS = 10_000  # that take as long as handing a problem over to working sets
-MAX_WORK = 4.0 * TASK_WORK  # between returns to Python
 NEARLY_EXACT = 1e-8  # the tolerance on the few points that `solve` would solve to rounding error
 
 
-def solve_path(
-    problems: Problems, scales: Array, tol: float, cache_size: float, gram: Array | None = None
-) -> Solutions:
+def solve_path(problems: Problems, scales: Array, tol: float, cache_size: float) -> Solutions:
     """Solve SVM duals, with their box multiplied by each of some rising scales.
 
     Each array of the answer has a row for each scale. A scale that is beyond double precision is
-    left with a violation above ``tol``. ``gram`` is the source's whole matrix, if it is at hand.
+    left with a violation above ``tol``.
     """
-    source, (b, gap) = problems.source, np.zeros((2, len(scales), len(problems)))
-    c, steps = np.zeros((len(scales), len(problems.p))), np.zeros(b.shape, np.int64)
-    found = Solutions(c, b, b + np.inf, gap, steps)
-    goal = min(tol, NEARLY_EXACT) if effort.is_tiny(problems) else tol
+    source, sizes = problems.source, problems.sizes
+    found = Solutions.unsolved(problems, len(scales))
     safe = np.count_nonzero(scales * limits.worst_rounding(problems).max() < tol / 100)
     rough = min(np.count_nonzero(scales < effort.single_reach(problems)), safe)
-    sizes = np.diff(problems.edges)
-    whole = None if source.is_small else min(WHOLE * source.cost, MAX_BLOCK)
-    bounds = Limits(float(goal), effort.PATIENCE[4] * sizes + SPARE_STEPS, MAX_WORK, whole)
+    most = MAX_BLOCK if source.is_small else min(WHOLE * source.cost, MAX_BLOCK)
+    steps = np.where(sizes <= most, effort.PATIENCE[4] * sizes + SPARE_STEPS, FEW_STEPS * sizes)
     for row, scale in enumerate(scales):
-        is_new = ~(found.violation[row] <= tol) & (steps[row] == 0)
-        if row and is_new.any():
-            np.copyto(c[row], c[row - 1], where=is_new.repeat(sizes))
-            is_new &= found.violation[row - 1] <= goal
-        if row < safe and is_new.any() and source.gives_rows:
+        if (found.violation[row] <= tol).all():
+            continue
+        if row < safe and source.gives_rows:
             dtype, end = (np.float32, rough) if row < rough else (np.float64, safe)
-            span = slice(max(row - 1, 0), end)
-            batches = Batches(problems, int(sizes.max()), dtype, cache_size, gram)
-            batches.solve(np.flatnonzero(is_new), scales[span], bounds, found.at(span))
-        if not (found.violation[row] <= tol).all():
-            box = {"lower": scale * problems.lower, "upper": scale * problems.upper}
-            with suppress(limits.PrecisionError):
-                finish(
-                    replace(problems, start=c[row].copy(), **box), found.at(row), tol, cache_size
-                )
+            is_new = np.isnan(found.error[row]) & (sizes <= (most if row else MAX_BLOCK))
+            solve_whole(
+                problems, np.flatnonzero(is_new), scales[:end], row, found, dtype=dtype,
+                cache_size=cache_size, max_steps=steps,
+                tol=min(tol, NEARLY_EXACT) if effort.is_tiny(problems) else tol,
+            )  # fmt: skip
+        for k in np.flatnonzero(np.isnan(found.error[row])):
+            source.run(grow, problems.arrays, k, scales, row, found.arrays)
+        scaled = replace(problems, lower=scale * problems.lower, upper=scale * problems.upper)
+        with suppress(limits.PrecisionError):
+            finish(scaled, found.at(row), tol, cache_size)
     return found

@@ -65,8 +65,8 @@ def solve_by_cvxopt(
 ) -> Solutions:
     """`solve_qp` for general problems."""
     check_tol(tol)
-    require_points(int(np.diff(problems.edges).max()))
-    found, carried = Solutions.unsolved(problems), {}
+    require_points(int(problems.sizes.max()))
+    found, carried = Solutions.unsolved(problems).at(0), {}
     for k in range(len(problems)):
         carried[k] = record(problems, k, _solve_one(problems.one(k), tol), found)
         on_solved(1)
@@ -91,7 +91,7 @@ def _solve_one(problem: Problems, tol: float) -> WorkingSets:
         g, work = gradient.g.copy(), 1e7 + 20 * n**3
         newton_steps(problem, matrix, g, change, *room, goal, work)
         solver.move(everything, K, change)
-    return solver.solve(in_double=True)
+    return solver.solve(at_once=True)
 
 
 def _interior_point(problem: Problems, K: Array, g: Array) -> tuple[Array, int]:

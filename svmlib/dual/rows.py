@@ -60,9 +60,6 @@ def subtract_rows(K: Rows, change: Array, g: Array) -> None:
         g -= change[i] * K.values[K.starts[i] : K.starts[i] + len(g)]
 
 
-def subtract_product(
-    values: Values, rows: Array, at: Array, among: Array, change: Array, g: Array
-) -> None:
-    """g[at] −= K[rows[at], rows[among]] @ change."""
-    if len(at):
-        g[at] -= held_product(values.table, rows[at], rows[among], change)
+def subtract_product(values: Values, rows: Array, at: Array, c: Array, g: Array) -> None:
+    """g[at] −= K[rows[at], rows] @ c."""
+    g[at] -= held_product(values.table, rows[at], rows, c)

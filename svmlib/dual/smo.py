@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from svmlib.dual.final_test import standing
 from svmlib.dual.rows import Rows, is_full, row
 from svmlib.dual.sweeps import State, copy, find_partners, new_state, update_and_find_steepest
 from svmlib.kernels.points import Array
@@ -17,12 +16,11 @@ COARSE = 50  # times tol from their level, the sweep for the steepest point errs
 
 
 def smo(
-    K: Rows, c: Array, g: Array, lower: Array, upper: Array, fixed_sum: bool, tol: float,
-    max_steps: int,
+    K: Rows, c: Array, g: Array, lower: Array, upper: Array, fixed_sum: bool, b: float,
+    tol: float, max_steps: int,
 ) -> int:  # fmt: skip
-    """Improve c, at which the gradient is g, until the violation is ``tol``; count the steps."""
-    n, b = len(c), standing(c, g, lower, upper, fixed_sum)[0]
-    state = new_state(K.values[: K.width], K.diagonal, c, g, b, lower, upper)
+    """Improve c, with gradient g and offset b, until the violation is ``tol``; count the steps."""
+    n, state = len(c), new_state(K.values[: K.width], K.diagonal, c, g, b, lower, upper)
     if not fixed_sum:  # a spare variable, with no walls, takes up what the others do not balance
         state.lower[n], state.upper[n] = -np.inf, np.inf
         state.no_rise[n] = state.no_fall[n] = 0

@@ -10,21 +10,17 @@ import numpy as np
 import scipy.sparse as sp
 
 from svmlib.dual import effort, limits
-from svmlib.dual.batch import Limits
-from svmlib.dual.batching import Batches, batch_job
+from svmlib.dual.batching import solve_whole
 from svmlib.dual.general import Problems, Round, Solutions
 from svmlib.dual.limits import DEFAULT_TOL, NO_LIMIT
+from svmlib.dual.pilot import needs_most_values
 from svmlib.dual.problem import DualProblem
 from svmlib.dual.solution import DualSolution
 from svmlib.dual.sweeps import MAX_BLOCK
 from svmlib.dual.working_sets import WorkingSets
 from svmlib.engine.threads import checkpoint, parallel_map, thread_count
-from svmlib.engine.tiles import TASK_WORK, THREAD_WORK
 from svmlib.kernels.points import Array
-from svmlib.kernels.sources import BLOCKS
-
-# The multiplications in one row past which working sets, whose work threads share, are faster.
-LONE_WORK = 7 * 10**5
+from svmlib.kernels.sources import BLOCKS, rows_that_fit
 
 
 def solve(
@@ -35,19 +31,32 @@ def solve(
     """Solve each problem to ``tol``, within ``cache_size`` MB of kernel values in all."""
     limits.check_tol(tol)
     found, limit = Solutions.unsolved(problems), NO_LIMIT if max_steps is None else max_steps
-    _solve_whole(problems, tol, cache_size, limit, found, on_solved)
-    carried = finish(problems, found, tol, cache_size, limit, on_round, on_solved)
+    source, n, chosen = (
+        problems.source,
+        problems.source.points.shape[0],
+        _suits_whole(problems, tol),
+    )
+    is_crowded = len(chosen) > 0 and needs_most_values(problems, cache_size)
+    at_once = is_crowded and len(problems.p) == n  # the matrix is then that of the one problem
+    if is_crowded and not at_once and n <= rows_that_fit(0.7 * cache_size):
+        problems, cache_size = replace(problems, source=source.holding()), cache_size - n**2 / 2**17
+    solve_whole(
+        problems, chosen[:0] if at_once else chosen, np.ones(1), 0, found, tol=tol,
+        max_steps=np.minimum(effort.patience(problems) * problems.sizes, limit),
+        dtype=effort.precision(problems), cache_size=cache_size, on_solved=on_solved,
+    )  # fmt: skip
+    found = found.at(0)
+    carried = finish(problems, found, tol, cache_size, limit, on_round, on_solved, at_once)
     return completed(problems, found, carried)
 
 
 def finish(
     problems: Problems, found: Solutions, tol: float, cache_size: float, max_steps: int = NO_LIMIT,
     on_round: Callable[[Round], None] | None = None,
-    on_solved: Callable[[int], object] = lambda count: None,
+    on_solved: Callable[[int], object] = lambda count: None, at_once: bool = False,
 ) -> dict[int, Any]:  # fmt: skip
     """Solve by working sets the problems that are left in ``found``, and give the w of each."""
     left = np.flatnonzero(~(found.violation <= tol))
-    sizes = problems.edges[left + 1] - problems.edges[left]
     # A thread for each problem wastes less than threads within one, if there are enough problems.
     is_shared = len(left) > 3 and problems.source.gives_rows and problems.source.in_engine(BLOCKS)
     threads = thread_count() if is_shared else 1
@@ -56,56 +65,31 @@ def finish(
     def task(k: int) -> tuple[int, Any]:
         checkpoint()
         solver = WorkingSets(problems.one(k), tol, cache_size / threads, max_steps, on_round)
-        if found.steps[k]:
-            solver.start_at(found.c[problems.span(k)], int(found.steps[k]))
-        w = record(problems, k, solver.solve(), found)
+        span = problems.span(k)
+        solver.start_at(found.c[span], int(found.steps[k]))
+        solver.gradient.resume(found.g[span], found.error[k])
+        w = record(problems, k, solver.solve(at_once), found)
         on_solved(1)
         return k, w
 
-    return dict(parallel_map(task, left[np.argsort(-sizes)].tolist(), threads))
+    return dict(parallel_map(task, left[np.argsort(-problems.sizes[left])].tolist(), threads))
 
 
-def _solve_whole(
-    problems: Problems, tol: float, cache_size: float, max_steps: int, found: Solutions,
-    on_solved: Callable[[int], object],
-) -> None:  # fmt: skip
-    """Try the problems whose rows fit in memory and in which rounding cannot matter."""
-    source, edges = problems.source, problems.edges
+def _suits_whole(problems: Problems, tol: float) -> Array:
+    """The problems that one loop can take, and in which rounding cannot matter."""
     is_moved = problems.is_linear and problems.start.any()  # its origin changes p
-    if not source.gives_rows or effort.is_tiny(problems) or is_moved:
-        return
-    dtype, sizes, cost = effort.precision(problems), edges[1:] - edges[:-1], source.cost
-    is_shared = len(sizes) > 1 and edges[-1] * 100 * cost > THREAD_WORK
-    threads = thread_count() if is_shared and source.in_engine(batch_job(source, dtype)) else 1
-    most = MAX_BLOCK if threads > 1 or source.is_small else min(MAX_BLOCK, LONE_WORK // cost)
-    chosen = np.flatnonzero((sizes <= most) & (limits.worst_rounding(problems) < tol / 100))
-    if not len(chosen):
-        return
-    longest, steps = int(sizes[chosen].max()), effort.patience(problems) * sizes
-    threads = min(threads, source.most_threads(longest, cache_size))
-    bounds = Limits(float(tol), np.minimum(steps, max_steps), np.inf, None)
-    idle: list[Batches] = []  # their memory is used again, for fresh pages are slow
-
-    def task(some: Array) -> None:
-        checkpoint()
-        try:
-            batches = idle.pop()
-        except IndexError:
-            batches = Batches(problems, longest, dtype, cache_size / threads)
-        batches.solve(some, np.ones(1), bounds, found.at(None))
-        idle.append(batches)
-        on_solved(int(np.count_nonzero(found.violation[some] <= tol)))
-
-    work = len(chosen) * longest * longest * (cost + 100)
-    count = min(max(8 * threads if threads > 1 else 1, work // TASK_WORK), len(chosen))
-    parallel_map(task, [chosen[k::count].copy() for k in range(count)], threads)
+    if not problems.source.gives_rows or effort.is_tiny(problems) or is_moved:
+        return np.arange(0)
+    is_safe = limits.worst_rounding(problems) < tol / 100
+    return np.flatnonzero(is_safe & (problems.sizes <= MAX_BLOCK))
 
 
 def record(problems: Problems, k: int, solver: WorkingSets, found: Solutions) -> Any:
     """Copy a solver's answer to problem k into ``found``. Return its w, if worth keeping."""
-    found.c[problems.span(k)], found.b[k], found.steps[k] = solver.c, solver.b, solver.steps
-    found.violation[k], found.gap[k] = solver.violation, solver.gap
-    w, problem = solver.gradient.w, solver.problem
+    span, gradient = problems.span(k), solver.gradient
+    found.c[span], found.g[span], found.error[k] = solver.c, gradient.g, gradient.error[0]
+    found.b[k], found.violation[k], found.gap[k] = solver.b, solver.violation, solver.gap
+    found.steps[k], w, problem = solver.steps, gradient.w, solver.problem
     if w is None:
         return None
     is_among_many = len(problems) > 1 and not problem.start.any()  # a start adds to w

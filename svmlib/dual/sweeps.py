@@ -26,6 +26,8 @@ class State(NamedTuple):
     no_rise: Array  # ∞ where c is at its upper wall, and otherwise 0
     no_fall: Array
     diagonal: Array
+    height: Array  # g less a level near its top, where single precision is enough to compare it
+    row: Array  # room for a row of K in single precision
 
 
 def new_state(
@@ -35,21 +37,22 @@ def new_state(
     padded = np.zeros((5, len(zeros)))
     padded[:, : len(c)] = c, lower, upper, g - b, diagonal
     c, lower, upper, g, diagonal = padded
-    no_rise, no_fall = np.where([c < upper, c > lower], 0, np.inf).astype(np.float32)
-    return State(c, lower, upper, g, no_rise, no_fall, diagonal.astype(np.float32))
+    no_rise, no_fall = np.where([c < upper, c > lower], 0, np.inf)
+    return State(c, lower, upper, g, *np.array([no_rise, no_fall, diagonal, g, g], np.float32))
 
 
 def update_and_find_steepest(state: State, t: float, K_i: Array, K_j: Array, level: float) -> int:
     """Bring g up to date, and find where it is largest among the points that can rise."""
     g = state.g
     g -= t * (K_i - K_j)
-    heights = (g - level).astype(np.float32) - state.no_rise  # three digits go furthest near 0
+    state.height[:] = g - level  # three digits go furthest near 0
+    heights = state.height - state.no_rise
     return int((heights.view(np.int32) & ~MAX_BLOCK).view(np.float32).argmax())
 
 
 def find_partners(state: State, i: int, K_i: Array) -> tuple[int, int]:
     """Of the points that can fall, that with the largest slope²/curvature, and the steepest."""
-    slope = np.maximum((state.g[i] - state.g).astype(np.float32) - state.no_fall, 0)
+    slope = np.maximum(state.height[i] - state.height - state.no_fall, 0)
     single = K_i.astype(np.float32)
     flat = 1e-7 * abs(single[i]) + 1e-30
     curvature = np.maximum(single[i] + state.diagonal - 2 * single, flat)

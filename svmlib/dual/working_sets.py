@@ -10,7 +10,7 @@ import numpy as np
 
 from svmlib.dual import effort, limits
 from svmlib.dual.block import solve_block
-from svmlib.dual.choice import SHARE, Survey, choose_block, survey
+from svmlib.dual.choice import Survey, choose_block, survey
 from svmlib.dual.general import Problems, Round
 from svmlib.dual.gradient import Gradient, LinearGradient
 from svmlib.dual.limits import DEFAULT_TOL, EPSILON, NO_LIMIT
@@ -22,6 +22,7 @@ from svmlib.kernels.points import Array
 from svmlib.kernels.sources import FEW_ROWS, rows_that_fit
 
 FIRST_BLOCK = 128
+SHARE = 0.2  # of the violation, to which a block is solved while others wait
 NEWCOMERS = 512  # the points that join the free ones in a block of a large problem
 LARGE_BLOCK = 3000  # points, whose matrix costs so much that it pays to solve them further
 WILD = 15  # times the violation at c = 0
@@ -49,7 +50,7 @@ class WorkingSets:
         self.gradient = (LinearGradient if problem.is_linear else Gradient)(problem, self.c)
         # Whether rounding could ever come near tol, so that it must be watched.
         self.at_risk = bool(limits.worst_rounding(problem)[0] > min(tol, DEFAULT_TOL) / 1e3)
-        self._memory, self._rounds = np.empty(0), 0
+        self._memory = np.empty(0)
         self._mark, self._passes = np.inf, 0.0  # a violation, and the cramped work done since
         self._held: tuple[Array, Rows] | None = None
 
@@ -86,15 +87,21 @@ class WorkingSets:
             c = np.where(at_wall, wall, factor * c)
             self.start_at(c, found.steps, factor * found.gradient.w)
 
-    def solve(self, in_double: bool = False) -> WorkingSets:
-        """Meet ``tol``, use up the steps or raise; then set ``b``, ``violation`` and ``gap``."""
+    def solve(self, at_once: bool = False) -> WorkingSets:
+        """Meet ``tol``, use up the steps or raise; then set ``b``, ``violation`` and ``gap``.
+
+        ``at_once`` makes one block of all the points, in double precision, as far as memory allows.
+        """
         problem, source = self.problem, self.problem.source
         self.start_from_smaller_box(
             lambda smaller: WorkingSets(smaller, self.tol, self.cache_size, self.max_steps).solve()
         )
+        in_double = at_once and len(self.c) <= rows_that_fit(self.cache_size)
         is_single = not in_double and effort.precision(problem) == np.float32
         gradient, tiles = self.gradient, source.single if is_single else source.double
-        gradient.start(tiles)
+        gradient.use(tiles)
+        most = min(rows_that_fit(self.cache_size, tiles.dtype().itemsize), MAX_BLOCK)
+        self._one_block = most if at_once else FEW_ROWS
         if self.on_round:
             self.dual_value = float((self.c * (problem.p + gradient.g)).sum()) / 2
         for sweep in range(MAX_SWEEPS):
@@ -144,17 +151,13 @@ class WorkingSets:
 
     def _choose(self, state: Survey, spread: bool) -> Array:
         active, free, new = self.gradient.active, len(state.free), FIRST_BLOCK
-        if self.steps:
+        if self.c.any():
             new = max(min(len(self.c) // 6, NEWCOMERS), free // 2, FIRST_BLOCK)
         self._make_room(state)
-        if len(active) <= FEW_ROWS:
+        if len(active) <= self._one_block:
             return active
         g, limit, run = self.gradient.g, self.max_block, self.problem.source.run
-        block, others = run(choose_block, state, g, active, new, limit, bool(spread))
-        if len(others) and self._whole_is_cheaper(state):
-            self.gradient.use(self.problem.source.double)
-            return active
-        return block
+        return run(choose_block, state, g, active, new, limit, bool(spread))
 
     def _make_room(self, state: Survey) -> None:
         """Let blocks outgrow a small cache, if it cannot hold the free points and the fit crawls.
@@ -168,20 +171,6 @@ class WorkingSets:
         if self._passes > CRAMPED and self.cache_size < ROOMY:
             self.cache_size, self._passes = min(2 * max(self.cache_size, 1), ROOMY), 0.0
 
-    def _whole_is_cheaper(self, state: Survey) -> bool:
-        """Whether all of K, in double precision, costs less than rounds and their final test.
-
-        Most violators end as support vectors if most of the first block did.
-        """
-        n, g, cost = len(self.c), self.gradient.g, self.gradient.tiles.cost
-        fits = n <= min(rows_that_fit(self.cache_size), MAX_BLOCK)
-        if self._rounds != 1 or self.problem.is_linear or not fits:
-            return False
-        share = min(np.count_nonzero(self.c) / FIRST_BLOCK, 1)
-        violators = (g[state.rising] > state.b).sum() + (g[state.falling] < state.b).sum()
-        # Rounds compute each support vector's row about six times; storing a value costs 150.
-        return len(self.gradient.active) == n and n * (cost + 150) < 6 * cost * violators * share**2
-
     def _improve(self, block: Array, b: float, tol: float) -> bool:
         """Solve a block, and say whether anything moved."""
         problem, g, K = self.problem, self.gradient.g, self.rows_of(block)
@@ -191,7 +180,7 @@ class WorkingSets:
             max_steps=self.max_steps - self.steps, exact=effort.is_tiny(problem),
             newton=len(block) <= max(self.max_newton, FEW_ROWS) and not problem.source.is_noisy,
         )  # fmt: skip
-        self.steps, self._rounds = self.steps + steps, self._rounds + 1
+        self.steps += steps
         self.move(block, K, change)
         self.dual_value += max(float(change @ (slope + g[block] - b)) / 2, 0)
         return bool(change.any())

@@ -86,13 +86,9 @@ class _ForLinking(Compiler):
         return super().define_pipelines()
 
 
-def compiled(function: Function, allocates: bool = True) -> Function:
-    """For calls from Python: compile on first use, release the GIL, and keep the code on disk.
-
-    If it makes no array itself, nothing counts references to those that it is given.
-    """
-    options: Any = {"nogil": True, "_nrt": allocates, **_OPTIONS}
-    dispatcher: Any = numba.njit(function, **options)
+def compiled(function: Function) -> Function:
+    """For calls from Python: compile on first use, release the GIL, and keep the code on disk."""
+    dispatcher: Any = numba.njit(function, nogil=True, **_OPTIONS)
     dispatcher._cache = _Cache(function)  # as cache=True does with numba's own
     return cast(Function, dispatcher)
 

@@ -197,14 +197,14 @@ def _four_stored(
         out[t], out1[t], out2[t], out3[t] = K0[z], K1[z], K2[z], K3[z]
 
 
-def for_table(of_dense: Any, of_sparse: Any, of_stored: Any) -> Any:
+def _for_table(of_dense: Any, of_sparse: Any, of_stored: Any) -> Any:
     """For `by_type`: the choice of a function by the kind of table."""
     variants = {None: of_dense, Sparse: of_sparse, Stored: of_stored}
     return lambda table: variants[getattr(table, "instance_class", None)]
 
 
 # pack(Z, rows) is the panel of those rows of the table Z.
-pack = by_type(for_table(_pack_dense, _pack_sparse, _pack_stored), allocates=True)
+pack = by_type(_for_table(_pack_dense, _pack_sparse, _pack_stored), allocates=True)
 # four_rows(X, four, panel, distance, scale, shift, out) writes a row of `out` for each of four
 # rows x of X: scale ‖x−z‖² if `distance`, and otherwise scale x·z + shift.
-four_rows = by_type(for_table(_four_dense, _four_sparse, _four_stored))
+four_rows = by_type(_for_table(_four_dense, _four_sparse, _four_stored))

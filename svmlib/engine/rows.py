@@ -9,9 +9,9 @@ import numpy as np
 from svmlib.dual import rows as plain
 from svmlib.dual.rows import Rows
 from svmlib.dual.sweeps import State
-from svmlib.engine.jit import by_type, inner, replacing
-from svmlib.engine.loops import add_sums, four_from, run
-from svmlib.engine.panels import for_table, pack
+from svmlib.engine.jit import inner, replacing
+from svmlib.engine.loops import add_sums, run
+from svmlib.engine.panels import pack
 from svmlib.engine.sweeps import LEAST_KEY, index_of, key
 from svmlib.kernels.points import Array
 from svmlib.kernels.values import Values
@@ -94,54 +94,18 @@ def subtract_rows(K: Rows, change: Array, g: Array) -> None:
 
 
 @replacing(plain.subtract_product, allocates=True)
-def subtract_product(
-    values: Values, rows: Array, at: Array, among: Array, change: Array, g: Array
-) -> None:
-    if not len(at):
-        return
-    centres, weights, count = np.empty(len(among), np.int64), np.empty((len(among), 1)), 0
-    for t in range(len(among)):
-        centres[count], weights[count, 0] = rows[np.uint64(among[t])], change[t]
-        count += change[t] != 0
+def subtract_product(values: Values, rows: Array, at: Array, c: Array, g: Array) -> None:
+    centres, weights, count = np.empty(len(c), np.int64), np.empty((len(c), 1)), 0
+    for t in range(len(c)):
+        centres[count], weights[count, 0] = rows[t], c[t]
+        count += c[t] != 0
     if not count:
         return
     targets, sums = np.empty(len(at), np.int64), np.empty((1, len(at)))
     for t in range(len(at)):
-        targets[t], sums[0, t] = rows[np.uint64(at[t])], 0
-    _add(values.table, values, targets, centres[:count], weights, sums)
+        targets[t], sums[0, t] = rows[at[t]], 0
+    group, Z = np.empty((2, 1), np.int64), values.table  # there is one group, with one output
+    group[0, 0], group[1, 0] = count, 0
+    add_sums(values.code, Z, targets, Z, centres, weights, group[0], group[1:], values.chunk, sums)
     for t in range(len(at)):
-        g[np.uint64(at[t])] -= sums[0, t]
-
-
-def _add_computed(
-    Z: Any, values: Values, rows: Array, centres: Array, weights: Array, out: Array
-) -> None:
-    group = np.empty((2, 1), np.int64)  # there is one, with one output
-    group[0, 0], group[1, 0] = len(centres), 0
-    add_sums(values.code, Z, rows, Z, centres, weights, group[0], group[1:], values.chunk, out)
-
-
-def _add_stored(
-    Z: Any, values: Values, rows: Array, centres: Array, weights: Array, out: Array
-) -> None:
-    """It reads whole stretches of the matrix where the rows lie close, which beats picking."""
-    K, first, last = Z.matrix, 0, len(centres) - 1
-    while first < len(rows):
-        end, start = first + 1, rows[first]
-        while end < len(rows) and 0 <= rows[end] - rows[end - 1] < 64:
-            end += 1
-        sums = np.zeros(rows[end - 1] + 1 - start)
-        for j in range(0, len(centres), 4):
-            z0, z1, z2, z3 = four_from(centres, j, len(centres))
-            K0, K1, K2, K3 = K[z0][start:], K[z1][start:], K[z2][start:], K[z3][start:]
-            w0, w1 = weights[j, 0], weights[j + 1, 0] if j + 1 <= last else 0.0
-            w2 = weights[j + 2, 0] if j + 2 <= last else 0.0
-            w3 = weights[j + 3, 0] if j + 3 <= last else 0.0
-            for t in range(len(sums)):
-                sums[t] += w0 * K0[t] + w1 * K1[t] + w2 * K2[t] + w3 * K3[t]
-        for t in range(first, end):
-            out[0, t] += sums[rows[t] - start]
-        first = end
-
-
-_add = by_type(for_table(_add_computed, _add_computed, _add_stored), allocates=True)
+        g[at[t]] -= sums[0, t]

@@ -10,7 +10,7 @@ import numpy as np
 
 from svmlib.dual import sweeps
 from svmlib.dual.sweeps import MAX_BLOCK, State
-from svmlib.engine.jit import inner, replacing
+from svmlib.engine.jit import by_type, inner, replacing
 from svmlib.engine.panels import aligned
 from svmlib.kernels.points import Array
 
@@ -48,10 +48,11 @@ def new_state(
 ) -> State:
     n, width = len(c), len(zeros)
     double, real = np.empty(3 * width), aligned(width, zeros)
-    single = aligned(3 * width, np.empty(0, np.float32))
+    single = aligned(5 * width, np.empty(0, np.float32))
     state = State(
         double[:width], double[width : 2 * width], double[2 * width :], real,
-        single[:width], single[width : 2 * width], single[2 * width :],
+        single[:width], single[width : 2 * width], single[2 * width : 3 * width],
+        single[3 * width : 4 * width], single[4 * width :],
     )  # fmt: skip
     for k in range(n):
         state.c[k], state.lower[k], state.upper[k] = c[k], lower[k], upper[k]
@@ -67,22 +68,32 @@ def new_state(
 
 @replacing(sweeps.update_and_find_steepest, fastmath=IN_ORDER)
 def update_and_find_steepest(state: State, t: float, K_i: Array, K_j: Array, level: float) -> int:
-    g, best = state.g, LEAST_KEY
+    g, height, best = state.g, state.height, LEAST_KEY
     length, near = g.dtype.type(t), g.dtype.type(level)
     for k in range(len(g)):
         g[k] -= length * (K_i[k] - K_j[k])
-        best = max(best, key(np.float32(g[k] - near) - state.no_rise[k], k))
+        height[k] = g[k] - near
+    for k in range(len(g)):  # in one loop with doubles, this would have half the lanes
+        best = max(best, key(height[k] - state.no_rise[k], k))
     return index_of(best)
+
+
+def _rounded(row: Array, room: Array) -> Array:
+    sweeps.copy(row, room)
+    return room
+
+
+_in_single = by_type(lambda row: _rounded if row.dtype.bitwidth == 64 else lambda row, room: row)
 
 
 @replacing(sweeps.find_partners, fastmath=IN_ORDER)
 def find_partners(state: State, i: int, K_i: Array) -> tuple[int, int]:
-    g, single = state.g, np.float32
-    g_i, own, best, steepest = g[i], single(K_i[i]), LEAST_KEY, LEAST_KEY
+    height, row, single = state.height, _in_single(K_i, state.row), np.float32
+    top, own, best, steepest = height[i], row[i], LEAST_KEY, LEAST_KEY
     flat = single(1e-7) * abs(own) + single(1e-30)
-    for k in range(len(g)):
-        slope = max(single(g_i - g[k]) - state.no_fall[k], single(0))
-        curvature = max(own + state.diagonal[k] - single(2) * single(K_i[k]), flat)
+    for k in range(len(height)):
+        slope = max(top - height[k] - state.no_fall[k], single(0))
+        curvature = max(own + state.diagonal[k] - single(2) * row[k], flat)
         best = max(best, ratio_key(slope * slope, curvature, k))
         steepest = max(steepest, ratio_key(slope, 1, k))
     return index_of(best), index_of(steepest)

@@ -87,7 +87,6 @@ class Tiles:
 
     dtype: Any = np.float64
     origin: Array | None = None
-    is_stored = False
 
     def __init__(self, program: Program, Z: Points) -> None:
         n, d = Z.shape
@@ -176,8 +175,6 @@ class Tiles:
 
 class StoredTiles(Tiles):
     """The entries of a given matrix, whose points are the numbers of its rows."""
-
-    is_stored = True
 
     def __init__(self, matrix: Array) -> None:
         self.code, self.table = (

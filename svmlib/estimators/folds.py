@@ -17,7 +17,6 @@ from svmlib.dual.general import Solutions
 from svmlib.dual.path import solve_path
 from svmlib.engine.grams import GaussianGrams
 from svmlib.engine.threads import checkpoint, parallel_map, thread_count
-from svmlib.engine.tiles import StoredTiles
 from svmlib.estimators.inputs import TrainingSet, training_set
 from svmlib.estimators.one_vs_one import SCORES, ClassPairs, class_scores, pair_numbers
 from svmlib.estimators.solving import Fitted
@@ -75,8 +74,7 @@ class Folds:
         together = self.grams.count or (len(gammas) if self._in_engine() else 1)
         for group in even_slices(len(gammas), together):
             start, room = time.perf_counter(), self.model.cache_size
-            sources = [Source(Gaussian.from_gamma(gamma), self.X, room) for gamma in gammas[group]]
-            kernels = zip(gammas[group], sources, self.grams.of(gammas[group]), strict=True)
+            kernels = zip(gammas[group], self._sources(gammas[group]), strict=True)
             tasks = list(product(kernels, range(len(self.splits))))
             shared = (time.perf_counter() - start) / (len(tasks) * len(Cs))
             is_shared = len(tasks) >= 2 * self.threads or self.grams.count
@@ -85,26 +83,29 @@ class Folds:
             threads = min(threads, self.probe.most_threads(len(self.y), room))
             cache_size = room / threads
             for part in even_slices(len(tasks), HELD * threads if self.scorer else len(tasks)):
-                jobs = [(*kernel[1:], fold, cache_size) for kernel, fold in tasks[part]]
+                jobs = [(source, fold, cache_size) for (_, source), fold in tasks[part]]
                 done = parallel_map(lambda job: self._run(Cs, on_solved, *job), jobs, threads)
-                for ((gamma, source, _), fold), (table, path) in zip(
-                    tasks[part], done, strict=True
-                ):
+                for ((gamma, source), fold), (table, path) in zip(tasks[part], done, strict=True):
                     if path:  # a user's code is called from the user's thread
                         self._apply_scorer(Cs, gamma, source, fold, path, table)
                     table[:, 1] += shared
                     yield gamma, fold, table
 
+    def _sources(self, gammas: Array) -> Iterator[Source]:
+        for gamma, gram in zip(gammas, self.grams.of(gammas), strict=True):
+            source = Source(Gaussian.from_gamma(gamma), self.X, self.model.cache_size)
+            yield source if gram is None else source.holding(gram)
+
     def _run(
-        self, Cs: Array, on_solved: Callable[[int], object], source: Source, gram: Array | None,
-        number: int, cache_size: float,
+        self, Cs: Array, on_solved: Callable[[int], object], source: Source, number: int,
+        cache_size: float,
     ) -> tuple[Array, Path | None]:  # fmt: skip
         """Solve a fold at every C. Give its table, and what a user's scorer will need."""
         checkpoint()
         start, table = time.perf_counter(), np.zeros((len(Cs), 3))
         fold, tol = self._prepared.get(number) or self._prepare(number), self.model.tol
         parts = [
-            solve_path(replace(batch, rows=fold.rows[batch.rows]), Cs, tol, cache_size, gram)
+            solve_path(replace(batch, rows=fold.rows[batch.rows]), Cs, tol, cache_size)
             for batch in fold.pairs.batches(source)
         ]
         found = parts[0]
@@ -112,7 +113,7 @@ class Folds:
             found = Solutions(*map(np.hstack, zip(*(part.arrays for part in parts), strict=True)))
         solved = time.perf_counter()
         if not self.scorer:
-            table[:, 0] = self._accuracies(fold, found, source, gram)
+            table[:, 0] = self._accuracies(fold, found, source)
         table[~(found.violation <= tol).all(axis=1), 0] = np.nan
         table[:, 1:] = (solved - start) / len(Cs), (time.perf_counter() - solved) / len(Cs)
         on_solved(len(Cs))
@@ -127,9 +128,7 @@ class Folds:
             raise ValueError(f"The training rows of split {number} are unusable. {error}") from None
         return Fold(data, ClassPairs(data.labels, data.weights, True), train[data.rows], test)
 
-    def _accuracies(
-        self, fold: Fold, found: Solutions, source: Source, gram: Array | None
-    ) -> Array:
+    def _accuracies(self, fold: Fold, found: Solutions, source: Source) -> Array:
         """The accuracy at every C, from one pass over the kernel values of the held-out rows."""
         (data, pairs, rows, test), k, count = fold, len(fold.data.classes), len(found.c)
         is_support = np.take(found.c.any(axis=0), pairs.variables).any(axis=1)
@@ -141,10 +140,10 @@ class Folds:
 
         def sums(held: Array) -> Array:
             groups = weights, ends, outputs
-            if gram is None:
+            if source.kind != "stored":
                 centres = self.X[rows[support]]
                 return Predictor(source.kernel, centres, weights, 0.0, ends, outputs)(self.X[held])
-            K = StoredTiles(gram)
+            K = source.tiles
             return K.sums(lambda span: (K.table, held[span]), len(held), rows[support], *groups).T
 
         def hits(held: Array) -> Array:
@@ -174,7 +173,7 @@ class Folds:
         held = as_given(self.X[test]), self.y[test], self.copies[test]
         for row in np.flatnonzero(~np.isnan(table[:, 0])):
             start = time.perf_counter()
-            c, b, violation, gap, steps = path.found.at(row).arrays
+            c, b, violation, gap, steps, *_ = path.found.at(row)
             fitted = Fitted(c[c != 0], np.flatnonzero(c), b, gap, steps, True, None, violation)
             model = clone(self.model)
             model.C, model.gamma, model.n_features_in_ = Cs[row], gamma, self.X.shape[1]

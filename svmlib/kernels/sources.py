@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from svmlib.kernels.values import Computed, Held
 
 FEW_ROWS = 400  # so few that their Gram matrix is held whatever ``cache_size`` is
 SMALL = 2000  # the most points on which NumPy may solve a problem
+OPAQUE_COST = 200  # a guess, in multiplications, for a value of a user's function
 BLOCKS = "blocks"  # the job of `Source.run`
 
 
@@ -62,6 +64,15 @@ class Source:
         self.is_small = points.shape[0] <= min(SMALL, rows_that_fit(cache_size) // 2)
         self.gives_rows = self.is_small or switch.mode() != "never"
 
+    def holding(self, gram: Array | None = None) -> Source:
+        """The same source, which reads its values from their whole matrix."""
+        if gram is None:
+            gram = self.in_numpy.table if self.is_small else self.kernel(self.points)
+        held = copy(self)
+        held.kind, held.tiles, held.in_numpy = "stored", StoredTiles(gram), Held(gram)
+        held.single = None
+        return held
+
     def in_engine(self, job: str) -> bool:
         return switch.pays(job, 0 if self.is_small else np.inf)
 
@@ -87,12 +98,12 @@ class Source:
     def in_numpy(self) -> Any:
         if not self.is_small:
             return Computed(self.kernel, self.points)
-        return Held(self.kernel(self.points), self.cost)
+        return Held(self.kernel(self.points))
 
     @property
     def cost(self) -> int:
         """The work of one value in the engine, in multiplications."""
-        return self.tiles.cost
+        return OPAQUE_COST if self.kernel.is_opaque and not self.gives_rows else self.tiles.cost
 
     @cached
     def single(self) -> SingleTiles | None:
@@ -135,8 +146,7 @@ class Source:
 
     def values(self, tiles: Any) -> tuple[Any, ...]:
         """The fields of `Values`, as a plain tuple, which numba takes in sooner."""
-        own = tiles.code, tiles.table, tiles.chunk, tiles.cost, tiles.is_stored
-        return *own, self.errors(tiles), self.diagonal
+        return tiles.code, tiles.table, tiles.chunk, self.errors(tiles), self.diagonal
 
     @cached
     def _double_errors(self) -> Array:
@@ -171,7 +181,7 @@ class OpaqueSource(Source):
         self.in_numpy = Computed(kernel, points)
         if self.gives_rows:
             self.tiles = StoredTiles(K)
-            self.in_numpy = Held(self.tiles.table.matrix, self.cost)
+            self.in_numpy = Held(self.tiles.table.matrix)
         self.is_certain = n <= self.most and is_certain(K, fixed_sum)
         self.is_noisy = not self.is_certain and admit(K, fixed_sum) > 0
 

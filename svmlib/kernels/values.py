@@ -17,8 +17,6 @@ class Values(NamedTuple):
     code: Any
     table: Any  # in NumPy, the whole Gram matrix
     chunk: int
-    cost: int
-    is_stored: bool
     errors: Array
     diagonal: Array
 
@@ -34,10 +32,10 @@ def held_product(K: Array, rows: Array, centres: Array, weights: Array) -> Array
 class Held:
     """A whole Gram matrix."""
 
-    dtype, code, chunk, is_stored = np.float64, None, 0, True
+    dtype, code, chunk = np.float64, None, 0
 
-    def __init__(self, K: Array, cost: int) -> None:
-        self.table, self.cost = K, cost
+    def __init__(self, K: Array) -> None:
+        self.table = K
 
     def fill(self, table: Array, rows: Array, columns: Array, out: Array) -> None:
         for span in even_slices(len(rows), 64):
@@ -50,7 +48,7 @@ class Held:
 class Computed:
     """Values that are too many to hold."""
 
-    dtype, cost, table = np.float64, 200, None
+    dtype, table = np.float64, None
 
     def __init__(self, kernel: Kernel, points: Points) -> None:
         self.kernel, self.points = kernel, points

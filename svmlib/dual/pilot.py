@@ -1,0 +1,34 @@
+"""Whether to compute the whole Gram matrix at the start, judged by solving a small sample.
+
+SMO computes the rows of the support vectors, on one thread for each problem. If those are most of
+the rows, the whole matrix is cheaper: by symmetry it takes half the values, which threads share.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from svmlib.dual import effort
+from svmlib.dual.batching import solve_whole
+from svmlib.dual.general import Problems, Solutions
+
+STRIDE, FEWEST = 8, 64  # the sample has one variable in so many, but no fewer variables than this
+HOLDING, READING = 40, 30  # the work of storing a value and of looking it up, in multiplications
+WORTH_ASKING = 10**8  # multiplications, below which the sample would cost more than it could save
+
+
+def needs_most_values(problems: Problems, cache_size: float) -> bool:
+    source, sizes = problems.source, problems.sizes
+    whole = source.points.shape[0] ** 2 * (source.cost / 2 + HOLDING)
+    by_rows = float(sizes @ sizes) * (source.cost - READING) * (1 + (len(problems) == 1))
+    if by_rows < max(1.5 * whole, WORTH_ASKING):
+        return False
+    stride = int(np.clip(sizes[0] // FEWEST, 1, STRIDE))
+    sample = problems.part(np.arange(0, min(sizes[0], 1000 * stride), stride))
+    found = Solutions.unsolved(sample)
+    solve_whole(
+        sample, np.arange(1), np.ones(1), 0, found, tol=0.1, max_steps=4 * sample.sizes,
+        dtype=effort.precision(problems), cache_size=cache_size,
+    )  # fmt: skip
+    # The share of support vectors falls as points are added, unless it is near 1.
+    return bool(np.mean(found.c != 0) ** 2 * by_rows > whole)
