@@ -72,10 +72,10 @@ class Problems:
     def span(self, k: int) -> slice:
         return slice(self.edges[k], self.edges[k + 1])
 
-    def part(self, some: slice | Array) -> Problems:
-        """The one problem on some of the variables, such as a `span`."""
+    def part(self, some: slice | Array, sizes: Array | None = None) -> Problems:
+        """Problems of these sizes on some of the variables; by default, one problem."""
         arrays = self.rows[some], self.p[some], self.lower[some], self.upper[some], self.start[some]
-        edges = np.array([0, len(arrays[0])])
+        edges = np.append(0, len(arrays[0]) if sizes is None else sizes.cumsum())
         return Problems(self.source, *arrays, self.fixed_sum, edges, are_few=self.are_few)
 
     def one(self, k: int) -> Problems:

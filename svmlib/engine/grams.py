@@ -10,7 +10,7 @@ from svmlib.engine.program import LOOK_UP, Program
 from svmlib.engine.tiles import StoredTiles, Tiles
 from svmlib.kernels.points import Array, Points
 
-CHEAP = 40  # the cost of a value, in multiplications, up to which reading it is no faster
+CHEAP = 40  # multiplications, up to which a value in single precision is as quick as reading it
 
 
 class GaussianGrams:
@@ -24,10 +24,10 @@ class GaussianGrams:
         The MB that it uses, with the distances if it keeps them.
     """
 
-    def __init__(self, X: Points, memory: float, most: int) -> None:
+    def __init__(self, X: Points, memory: float, most: int, in_double: bool) -> None:
         n, self.points, tiles = X.shape[0], X, Tiles(Program().squared_distance(1), X)
         room, self.rows = int(max(memory, 0) * 2**17) // n**2, np.arange(n)
-        self.count = min(room, most) if tiles.cost > CHEAP or tiles.is_sparse else 0
+        self.count = min(room, most) if in_double or tiles.cost > CHEAP or tiles.is_sparse else 0
         self.distances = None
         if self.count and room > most:
             self.distances = self._filled(tiles, np.empty((n, n)))

@@ -6,6 +6,7 @@ factorisation serves every discriminant.
 """
 
 from contextlib import nullcontext
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -33,6 +34,7 @@ MAX_LOO_ROWS = 10_000
 THREADED_ROWS = 1000  # below this, LAPACK's threads mostly wait for one another
 
 
+@dataclass(eq=False, repr=False)
 class KernelFDA(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, Estimator):
     """The kernel Fisher discriminant: a classifier, and a projection that separates classes.
 
@@ -69,24 +71,16 @@ class KernelFDA(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMix
     array([-1.,  1.,  7.])
     """
 
+    kernel: Any = "rbf"
+    degree: int = 3
+    gamma: float | str = "scale"
+    coef0: float = 0.0
+    regularization: float | str = "auto"
+
     _rules: ClassVar[dict[str, list[Rule]]] = {
         **KERNEL_RULES,
         "regularization": [POSITIVE, one_of("auto", "loo")],
     }
-
-    def __init__(
-        self,
-        kernel: Any = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        regularization: float | str = "auto",
-    ) -> None:
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.regularization = regularization
 
     @all_or_nothing
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:

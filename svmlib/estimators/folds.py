@@ -59,7 +59,7 @@ class Folds:
         self.model, self.scorer, self.splits, self.places = model, scorer, splits, np.argsort(order)
         self.threads, self.probe = thread_count(), Source(Gaussian(1), self.X, model.cache_size)
         spare = model.cache_size - LEAST_MEMORY * self.threads if self._in_engine() else 0
-        self.grams = GaussianGrams(self.X, spare, self.threads)
+        self.grams = GaussianGrams(self.X, spare, self.threads, self.probe.is_small)
         self._prepared = {fold: self._prepare(fold) for fold in range(min(len(splits), KEPT))}
 
     def _in_engine(self) -> bool:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,7 +13,7 @@ from svmlib.estimators.one_vs_one import BATCH, SCORES, ClassPairs, row_batches
 from svmlib.estimators.solving import Fitted, fit_machines
 from svmlib.kernels import Kernel, kernel_product
 from svmlib.kernels.caching import cached
-from svmlib.kernels.points import Array, Points, translated, typical_point
+from svmlib.kernels.points import Array, Points, even_slices, translated, typical_point
 from svmlib.kernels.predictor import Predictor, finite
 from svmlib.kernels.sources import Source
 
@@ -48,42 +46,38 @@ class LeftOut:
         self.evidence = data.sample_weight / np.where(recurs, copies.clip(max=1), copies)[distinct]
 
         folds = _deal(labels, model.random_state)[distinct]
-        numbers = range(min(FOLDS, len(first)))
-        self.held = [np.flatnonzero(folds == fold) for fold in numbers]
-        self.trained = [np.flatnonzero((folds != fold) | stays) for fold in numbers]
-        self.pairs = [
-            ClassPairs(data.labels[rows], model.C * data.weights[rows], self.fixed_sum)
-            for rows in self.trained
-        ]
-        self.firsts = np.cumsum([0, *(pairs.ends[-1] for pairs in self.pairs)])  # variables
+        is_held = folds == np.arange(min(FOLDS, len(first)))[:, None]
+        self.pairs = ClassPairs(data.labels, model.C * data.weights, self.fixed_sum)
+        self.is_trained = ~is_held | stays
+        self.held = [row.nonzero()[0] for row in is_held]
         self.predictors = list(self._predictors(kernel, fit_machines(model, kernel, data.X, self)))
 
     def __len__(self) -> int:
-        return sum(map(len, self.pairs))
+        return len(self.held) * len(self.pairs)
 
     def batches(self, source: Source) -> Iterator[Problems]:
-        """The problems of each fold in turn, on the one source of all the rows."""
-        batches = (
-            replace(batch, rows=rows[batch.rows])
-            for rows, pairs in zip(self.trained, self.pairs, strict=True)
-            for batch in pairs.batches(source)
-        )
-        return iter([_joined(list(batches))]) if self.firsts[-1] <= BATCH else batches
+        """The whole fit's problems less each fold's rows: in turn, or at once if they are small."""
+        count = len(self.held)
+        for folds in even_slices(count, count if count * self.pairs.ends[-1] <= BATCH else 1):
+            for batch in self.pairs.batches(source):
+                is_kept = self.is_trained[folds, batch.rows]
+                yield batch.part(
+                    is_kept.nonzero()[1], np.add.reduceat(is_kept, batch.edges[:-1], 1)
+                )
 
     def _predictors(self, kernel: Kernel, fitted: Fitted) -> Iterator[Callable[[Points], Array]]:
-        edges = np.searchsorted(fitted.variables, self.firsts)
-        for fold, (start, end) in enumerate(pairwise(edges)):
-            pairs = self.pairs[fold]
+        pairs, first = self.pairs, 0
+        for fold, is_trained in enumerate(self.is_trained[:, pairs.order]):
             own = slice(fold * len(pairs), (fold + 1) * len(pairs))
             if fitted.linear:
                 yield fitted.linear.part(own)
                 continue
-            variables = fitted.variables[start:end] - self.firsts[fold]
-            coefficients, support, *groups = pairs.expansion(fitted.c[start:end], variables)
-            centres = self.X[self.trained[fold][support]]
-            yield Predictor(
-                kernel, centres, coefficients[:, support].T, fitted.intercept[own], *groups
-            )
+            kept = np.sort(pairs.variables[is_trained], axis=None)
+            used = slice(*fitted.variables.searchsorted([first, first + len(kept)]))
+            variables, first = kept[fitted.variables[used] - first], first + len(kept)
+            coefficients, support, *groups = pairs.expansion(fitted.c[used], variables)
+            weights = coefficients[:, support].T
+            yield Predictor(kernel, self.X[support], weights, fitted.intercept[own], *groups)
 
     def scores(self) -> Iterable[tuple[Array, Array]]:
         """Each row once, in batches, with its score for every pair of classes."""
@@ -98,14 +92,6 @@ class LeftOut:
         for held, predictor in zip(self.held, self.predictors, strict=True):
             for span in row_batches(len(held), self.k):
                 yield held[span], finite(predictor(self.X[held[span]]))
-
-
-def _joined(batches: list[Problems]) -> Problems:
-    """Small batches as one, for which the solver starts once and its threads have more to share."""
-    names = "rows", "p", "lower", "upper", "start"
-    arrays: Any = {name: np.concatenate([getattr(b, name) for b in batches]) for name in names}
-    sizes = np.concatenate([[0], *(batch.edges[1:] - batch.edges[:-1] for batch in batches)])
-    return replace(batches[0], edges=sizes.cumsum(), **arrays)
 
 
 def _point_numbers(kernel: Kernel, X: Points) -> Array:

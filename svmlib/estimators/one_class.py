@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -110,6 +111,7 @@ def _differ(source: Source, rows: Array) -> bool:
     return bool((source.points[rows[1:]] != source.points[rows[:-1]]).sum())
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class OneClassSVM(OutlierMixin, SupportVectorMachine):
     """Novelty detection by the one-class SVM, in place of scikit-learn's.
 
@@ -148,38 +150,23 @@ class OneClassSVM(OutlierMixin, SupportVectorMachine):
     array([ 1, -1])
     """
 
+    kernel: Any = "rbf"
+    degree: int = 3
+    gamma: float | str = "scale"
+    coef0: float = 0.0
+    tol: float = DEFAULT_TOL
+    nu: float = 0.5
+    solver: str = "smo"
+    shrinking: bool = True
+    cache_size: float = 200
+    verbose: bool = False
+    max_iter: int = -1
+
     _rules: ClassVar[dict[str, list[Rule]]] = {
         **KERNEL_RULES,
         **SOLVER_RULES,
         "nu": [number("a number in (0, 1]", lambda nu: 0 < nu <= 1)],
     }
-
-    def __init__(
-        self,
-        *,
-        kernel: Any = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        tol: float = DEFAULT_TOL,
-        nu: float = 0.5,
-        solver: str = "smo",
-        shrinking: bool = True,
-        cache_size: float = 200,
-        verbose: bool = False,
-        max_iter: int = -1,
-    ) -> None:
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.tol = tol
-        self.nu = nu
-        self.solver = solver
-        self.shrinking = shrinking
-        self.cache_size = cache_size
-        self.verbose = verbose
-        self.max_iter = max_iter
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:

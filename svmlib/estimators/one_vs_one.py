@@ -86,21 +86,21 @@ class ClassPairs:
 
         Also the support vectors, class by class, and their groups as a `Predictor` takes them.
         """
-        runs = np.searchsorted(self.ends, variables, side="right")
+        runs = self.ends.searchsorted(variables, side="right")
         own, other = self.classes[runs], self.classes[runs ^ 1]
         coefficients = np.zeros((len(self.sizes) - 1, len(self.order)))
         coefficients[other - (other > own), self.order[variables + self.shifts[runs]]] = c
-        places = np.flatnonzero(np.take(coefficients.any(axis=0), self.order))
-        ends = np.searchsorted(places, self.sizes.cumsum())
+        (places,) = coefficients.any(axis=0)[self.order].nonzero()
+        ends = places.searchsorted(self.sizes.cumsum())
         return coefficients, self.order[places], ends, pair_numbers(len(self.sizes))
 
 
 @lru_cache(maxsize=4)
-def _sides(k: int) -> sp.csc_array:
+def _sides(k: int) -> sp.csr_array:
     """+1 where a class is a pair's positive one, and −1 where it is the negative."""
     classes = class_pairs(k).reshape(-1)
     runs = np.arange(len(classes))
-    return sp.csc_array((1.0 - 2 * (runs & 1), (classes, runs // 2)))
+    return sp.csr_array((1.0 - 2 * (runs & 1), (classes, runs // 2)))
 
 
 def class_scores(scores: Array, k: int) -> Array:

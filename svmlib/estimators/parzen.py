@@ -1,5 +1,6 @@
 """The Parzen classifier: Bayes' rule on a Gaussian density estimate for each class."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from svmlib.kernels.predictor import Predictor
 SMALLEST_SUM = 1e-200  # above this, terms lost to underflow cannot matter
 
 
+@dataclass(eq=False, repr=False)
 class ParzenClassifier(ClassifierMixin, Estimator):
     """Predict the class with the largest Σᵢ exp(−‖x−xᵢ‖²/(2σ²)) over its training points.
 
@@ -37,10 +39,9 @@ class ParzenClassifier(ClassifierMixin, Estimator):
            [0. , 1. ]])
     """
 
-    _rules: ClassVar[dict[str, list[Rule]]] = {"bandwidth": [POSITIVE, one_of("loo")]}
+    bandwidth: float | str = "loo"
 
-    def __init__(self, bandwidth: float | str = "loo") -> None:
-        self.bandwidth = bandwidth
+    _rules: ClassVar[dict[str, list[Rule]]] = {"bandwidth": [POSITIVE, one_of("loo")]}
 
     @all_or_nothing
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:

@@ -13,6 +13,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import numpy as np
+from scipy.linalg.lapack import dposv
 from scipy.special import expit, log_expit
 
 from svmlib.estimators.inputs import TrainingSet
@@ -49,7 +50,7 @@ class Calibration:
             coupled = np.empty((len(labels), k))
             for rows, f in left_out.scores():
                 coupled[rows] = self._coupled(f.clip(-FARTHEST, FARTHEST))
-            self.power, self.log_factors = _fit_power(coupled, labels, weights)
+            self.power, self.log_factors = _fit_power(coupled.T.copy(), labels, weights)
 
     def _coupled(self, scores: Array) -> Array:
         """The logarithms of the p for which Σⱼ rᵢⱼ pⱼ = pᵢ Σⱼ rⱼᵢ and Σp = 1."""
@@ -65,7 +66,7 @@ class Calibration:
         """A column for each class, from a column for each pair."""
         if self.k == 2:
             return log_expit((scores * self.slopes + self.offsets) * [-1, 1])
-        return _log_shares(self.power * self._coupled(scores) + self.log_factors)
+        return _log_shares((self.power * self._coupled(scores) + self.log_factors).T).T
 
 
 def _doubt(count: Array) -> Array:
@@ -74,9 +75,9 @@ def _doubt(count: Array) -> Array:
 
 
 def _log_shares(logs: Array) -> Array:
-    """SciPy's `log_softmax` of each row, which takes longer than the scores of a small model."""
-    logs = logs - logs.max(axis=1, keepdims=True)
-    return logs - np.log(np.exp(logs).sum(axis=1, keepdims=True))
+    """SciPy's `log_softmax` of each column, which takes longer than the scores of a small model."""
+    logs = logs - logs.max(axis=0)
+    return logs - np.log(np.exp(logs).sum(axis=0))
 
 
 def _descend(
@@ -91,8 +92,8 @@ def _descend(
     point, (least, p) = start, loss(start)
     for _ in range(MAX_STEPS):
         step, gain = newton(point, p)
-        if (gain <= 1e-9 * least).all():
-            break
+        if (gain <= 1e-5 * least).all():  # this step squares that share
+            return point - step
         found, p = loss(point - step)
         while (is_worse := found > least * (1 + 1e-9)).any():
             step = step / (1 + is_worse)
@@ -130,24 +131,25 @@ def _fit_power(logs: Array, labels: Array, weights: Array) -> tuple[float, Array
     """The power ≥ 0 and the log factors of least log loss, as if one more row had been wrong.
 
     Their prior is a unit normal about 1 and 0, which would leave the coupling as it is.
+    ``logs`` has a row for each class.
     """
-    k, doubt = logs.shape[1], _doubt(weights.sum())
-    is_true, start = labels[:, None] == np.arange(k), np.append(1.0, np.zeros(k))
+    k, doubt = len(logs), _doubt(weights.sum())
+    is_true, start = labels == np.arange(k)[:, None], np.append(1.0, np.zeros(k))
     rivals = np.exp(_log_shares(np.where(is_true, -np.inf, logs)))
-    counts = weights[:, None] * ((1 - doubt) * is_true + doubt * rivals)
+    counts = weights * ((1 - doubt) * is_true + doubt * rivals)
 
     def loss(point: Array) -> tuple[Array, Array]:
-        log_p = _log_shares(point[0] * logs + point[1:])
-        return ((point - start) ** 2).sum() / 2 - (counts * log_p).sum(), np.exp(log_p)
+        log_p = _log_shares(point[0] * logs + point[1:, None])
+        return (point - start) @ (point - start) / 2 - np.vdot(counts, log_p), np.exp(log_p)
 
     def newton(point: Array, p: Array) -> tuple[Array, Array]:
-        expected, apart = weights[:, None] * p, logs - (p * logs).sum(axis=1, keepdims=True)
-        pull = point[0] - 1 - (counts * apart).sum()
-        excess, mixed = point[1:] + (expected - counts).sum(axis=0), (expected * apart).sum(axis=0)
-        among = np.diag(1 + expected.sum(axis=0)) - expected.T @ p
+        expected, apart = weights * p, logs - (p * logs).sum(axis=0)
+        pull, spread = point[0] - 1 - np.vdot(counts, apart), expected * apart
+        excess, mixed = point[1:] + (expected - counts).sum(axis=1), spread.sum(axis=1)
+        among = np.diag(1 + expected.sum(axis=1)) - expected @ p.T
         # The factors' best step for a fixed power, and how that changes with the power's step.
-        alone, following = np.linalg.solve(among, np.array([excess, mixed]).T).T
-        curvature = 1 + (expected * apart**2).sum() - mixed @ following
+        alone, following = dposv(among, np.array([excess, mixed]).T)[1].T
+        curvature = 1 + np.vdot(spread, apart) - mixed @ following
         tilt = min((pull - mixed @ alone) / curvature, point[0])
         step = np.append(tilt, alone - tilt * following)
         return step, tilt * pull + step[1:] @ excess

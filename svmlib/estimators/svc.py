@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -32,6 +33,7 @@ def has_probability(model: Any) -> bool:
     return True
 
 
+@dataclass(eq=False, repr=False)
 class SVC(ClassifierMixin, SupportVectorMachine):
     """Support vector classifier, in place of scikit-learn's.
 
@@ -104,6 +106,25 @@ class SVC(ClassifierMixin, SupportVectorMachine):
     ['yes'] [1 2]
     """
 
+    C: float = 1.0
+    kernel: Any = "rbf"
+    degree: int = 3
+    gamma: float | str = "scale"
+    coef0: float = 0.0
+    tol: float = DEFAULT_TOL
+    class_weight: dict[Any, float] | str | None = None
+    fit_intercept: bool = True
+    solver: str = "smo"
+    _: KW_ONLY
+    cache_size: float = 200
+    max_iter: int = -1
+    verbose: bool = False
+    decision_function_shape: str = "ovr"
+    probability: bool = False
+    shrinking: bool = True
+    break_ties: bool = True
+    random_state: Any = None
+
     _rules: ClassVar[dict[str, list[Rule]]] = {
         **KERNEL_RULES,
         **SOLVER_RULES,
@@ -116,45 +137,6 @@ class SVC(ClassifierMixin, SupportVectorMachine):
         "decision_function_shape": [one_of("ovr", "ovo")],
         "probability": [BOOLEAN, one_of("deprecated")],
     }
-
-    def __init__(
-        self,
-        C: float = 1.0,
-        kernel: Any = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        tol: float = DEFAULT_TOL,
-        class_weight: dict[Any, float] | str | None = None,
-        fit_intercept: bool = True,
-        solver: str = "smo",
-        *,
-        cache_size: float = 200,
-        max_iter: int = -1,
-        verbose: bool = False,
-        decision_function_shape: str = "ovr",
-        probability: bool = False,
-        shrinking: bool = True,
-        break_ties: bool = True,
-        random_state: Any = None,
-    ) -> None:
-        self.C = C
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.tol = tol
-        self.class_weight = class_weight
-        self.fit_intercept = fit_intercept
-        self.solver = solver
-        self.cache_size = cache_size
-        self.max_iter = max_iter
-        self.verbose = verbose
-        self.decision_function_shape = decision_function_shape
-        self.probability = probability
-        self.shrinking = shrinking
-        self.break_ties = break_ties
-        self.random_state = random_state
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:

@@ -6,6 +6,7 @@ import inspect
 import time
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import product
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -49,6 +50,7 @@ def _is_grid(values: Any) -> bool:
 GRID = [whole_from(1), Rule("a list of finite numbers > 0", _is_grid)]
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SVCCV(ClassifierMixin, Estimator):
     """`SVC` with the Gaussian kernel, whose C and γ are chosen by cross-validation.
 
@@ -89,6 +91,18 @@ class SVCCV(ClassifierMixin, Estimator):
     {'C': 1.0, 'gamma': 0.2} 0.98
     """
 
+    Cs: int | ArrayLike = 7
+    gammas: int | ArrayLike = 6
+    cv: Any = 5
+    scoring: Any = None
+    tol: float = DEFAULT_TOL
+    class_weight: dict[Any, float] | str | None = None
+    cache_size: float = 200
+    verbose: bool = False
+    decision_function_shape: str = "ovr"
+    probability: bool = False
+    random_state: Any = None
+
     _rules: ClassVar[dict[str, list[Rule]]] = {
         "Cs": GRID,
         "gammas": GRID,
@@ -98,33 +112,6 @@ class SVCCV(ClassifierMixin, Estimator):
         ],
         **{name: SVC._rules[name] for name in (*PASSED_ON, "verbose") if name in SVC._rules},
     }
-
-    def __init__(
-        self,
-        *,
-        Cs: int | ArrayLike = 7,
-        gammas: int | ArrayLike = 6,
-        cv: Any = 5,
-        scoring: Any = None,
-        tol: float = DEFAULT_TOL,
-        class_weight: dict[Any, float] | str | None = None,
-        cache_size: float = 200,
-        verbose: bool = False,
-        decision_function_shape: str = "ovr",
-        probability: bool = False,
-        random_state: Any = None,
-    ) -> None:
-        self.Cs = Cs
-        self.gammas = gammas
-        self.cv = cv
-        self.scoring = scoring
-        self.tol = tol
-        self.class_weight = class_weight
-        self.cache_size = cache_size
-        self.verbose = verbose
-        self.decision_function_shape = decision_function_shape
-        self.probability = probability
-        self.random_state = random_state
 
     @all_or_nothing
     def fit(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -66,6 +67,7 @@ class Tube:
         yield Problems(source, rows, p, *box, np.zeros(len(p)), True, edges, self.spread)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SVR(RegressorMixin, SupportVectorMachine):
     """Support vector regression with the ε-insensitive loss, in place of scikit-learn's.
 
@@ -105,41 +107,25 @@ class SVR(RegressorMixin, SupportVectorMachine):
     [[1.]] [0.5] [4.5]
     """
 
+    kernel: Any = "rbf"
+    degree: int = 3
+    gamma: float | str = "scale"
+    coef0: float = 0.0
+    tol: float = DEFAULT_TOL
+    C: float = 1.0
+    epsilon: float = 0.1
+    solver: str = "smo"
+    shrinking: bool = True
+    cache_size: float = 200
+    verbose: bool = False
+    max_iter: int = -1
+
     _rules: ClassVar[dict[str, list[Rule]]] = {
         **KERNEL_RULES,
         **SOLVER_RULES,
         "C": [number("a number > 0, or inf", lambda C: C > 0)],
         "epsilon": [number("a finite number ≥ 0", lambda epsilon: 0 <= epsilon < math.inf)],
     }
-
-    def __init__(
-        self,
-        *,
-        kernel: Any = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        tol: float = DEFAULT_TOL,
-        C: float = 1.0,
-        epsilon: float = 0.1,
-        solver: str = "smo",
-        shrinking: bool = True,
-        cache_size: float = 200,
-        verbose: bool = False,
-        max_iter: int = -1,
-    ) -> None:
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.tol = tol
-        self.C = C
-        self.epsilon = epsilon
-        self.solver = solver
-        self.shrinking = shrinking
-        self.cache_size = cache_size
-        self.verbose = verbose
-        self.max_iter = max_iter
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:

@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 
 from svmlib.engine import switch
 from svmlib.engine.program import Program
+from svmlib.kernels.caching import cached
 from svmlib.kernels.pairs import (
     AllPairs,
     DiagonalPairs,
@@ -49,7 +50,7 @@ class Kernel(ABC):
     def formula(self, pairs: Pairs) -> Any:
         """The kernel's one definition, which serves sympy, NumPy and compiled code alike."""
 
-    @property
+    @cached
     def is_opaque(self) -> bool:
         """Whether a user's function, matrix or formula is involved, so that PSD is not certain."""
         if isinstance(self, FunctionKernel | Precomputed) or self.formula.__module__ != __name__:

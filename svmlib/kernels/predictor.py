@@ -112,7 +112,7 @@ class Predictor:
     def _by_function(self) -> Any:
         """The coefficients, with a row for each function and a column for each centre."""
         (m, q), count = self.coefficients.shape, int(self.outputs.max()) + 1
-        functions = self.outputs[np.searchsorted(self.ends, np.arange(m), side="right")]
+        functions = self.outputs[self.ends.searchsorted(np.arange(m), side="right")]
         if m * count > 2**14:
             entries = self.coefficients.reshape(-1), functions.reshape(-1), q * np.arange(m + 1)
             return sp.csc_array(entries, (count, m))

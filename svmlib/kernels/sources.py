@@ -70,7 +70,7 @@ class Source:
             gram = self.in_numpy.table if self.is_small else self.kernel(self.points)
         held = copy(self)
         held.kind, held.tiles, held.in_numpy = "stored", StoredTiles(gram), Held(gram)
-        held.single = None
+        held.single, held.cost = None, held.tiles.cost
         return held
 
     def in_engine(self, job: str) -> bool:
@@ -100,7 +100,7 @@ class Source:
             return Computed(self.kernel, self.points)
         return Held(self.kernel(self.points))
 
-    @property
+    @cached
     def cost(self) -> int:
         """The work of one value in the engine, in multiplications."""
         return OPAQUE_COST if self.kernel.is_opaque and not self.gives_rows else self.tiles.cost

@@ -66,7 +66,7 @@ def test_compiling_says_so_in_one_line_and_yields_to_ctrl_c(threads, tmp_path):
     code = f"""
 import itertools, os, signal
 from numba.core import event
-svmlib.dual.solve.thread_count = lambda: {threads}
+svmlib.dual.batching.thread_count = lambda: {threads}
 signal.signal(signal.SIGINT, signal.default_int_handler)
 passes = itertools.count()
 class Interrupt(event.Listener):
