@@ -16,10 +16,14 @@ FIRST = (
     "tests/book/",
 )
 BOTH_ROUTES = ("tests/dual/", "tests/estimators/", "tests/kernels/", "tests/engine/test_tiles")
+# These use no solver, and `tests/kernels` compares the routes' kernel values.
+NO_SOLVER = ("tests/estimators/test_fisher", "tests/estimators/test_parzen")
 
 
 def pytest_generate_tests(metafunc):
-    if metafunc.definition.nodeid.startswith(BOTH_ROUTES):
+    if metafunc.definition.nodeid.startswith(NO_SOLVER):
+        metafunc.parametrize("route", ["numpy"], indirect=True)
+    elif metafunc.definition.nodeid.startswith(BOTH_ROUTES):
         routes = (
             ["engine"] if metafunc.definition.get_closest_marker("engine") else ["engine", "numpy"]
         )

@@ -93,7 +93,7 @@ def error_of(values: Values, rows: Array, change: Array) -> float:
     """The most by which K @ change can be off."""
     error = 0.0
     for t in range(len(rows)):
-        error += abs(change[t]) * values.errors[np.uint64(rows[t])]
+        error += abs(change[t]) * values.errors[rows[t]]
     return error
 
 

@@ -1,4 +1,4 @@
-"""How much to spend on a problem: its precision, its steps, and whether to solve it exactly."""
+"""How to go about a problem: whole or not, in what precision, with what patience, how exactly."""
 
 from __future__ import annotations
 
@@ -7,16 +7,38 @@ from typing import Any
 import numpy as np
 
 from svmlib.dual.general import Problems
-from svmlib.dual.limits import EPSILON
+from svmlib.dual.limits import EPSILON, worst_rounding
+from svmlib.dual.sweeps import MAX_BLOCK
+from svmlib.engine.threads import thread_count
+from svmlib.kernels.points import Array
 
 EXACT_SIZE = 100  # on so few points a problem is solved to rounding error, whatever tol is
 # SMO's steps for each variable before Newton steps are tried, by the bytes of a kernel value.
 # Single precision means a moderate C, for which SMO usually does.
 PATIENCE = {4: 28, 8: 4}
+# The multiplications in one row of K past which working sets are faster: as its points leave the
+# processor's cache; or sooner, if four threads can share their work, of which there is more.
+ROW_WORK, SHARED_ROW_WORK = 5 * 10**6, 7 * 10**5
 
 
 def is_tiny(problems: Problems) -> bool:
     return problems.are_few and problems.source.points.shape[0] <= EXACT_SIZE
+
+
+def is_plain(problems: Problems, tol: float) -> Array:
+    """Which problems SMO's loop can take as they are, with no care for rounding."""
+    is_moved = problems.is_linear and problems.start.any()  # its origin changes p
+    can_start = problems.source.gives_rows and not is_tiny(problems) and not is_moved
+    return (worst_rounding(problems) < tol / 100) & can_start
+
+
+def most_whole(problems: Problems) -> int:
+    """The most variables that are best solved in one loop, and not by working sets."""
+    source = problems.source
+    if source.is_small:
+        return MAX_BLOCK
+    can_share = len(problems) == 1 and thread_count() >= 4
+    return min((SHARED_ROW_WORK if can_share else ROW_WORK) // source.cost, MAX_BLOCK)
 
 
 def single_reach(problems: Problems) -> float:

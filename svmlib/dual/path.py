@@ -12,7 +12,6 @@ from svmlib.dual.batch import grow
 from svmlib.dual.batching import solve_whole
 from svmlib.dual.general import Problems, Solutions
 from svmlib.dual.solve import finish
-from svmlib.dual.sweeps import MAX_BLOCK
 from svmlib.kernels.points import Array
 
 WHOLE = 32  # variables for each multiplication in a kernel value, past which blocks are faster
@@ -31,14 +30,15 @@ def solve_path(problems: Problems, scales: Array, tol: float, cache_size: float)
     found = Solutions.unsolved(problems, len(scales))
     safe = np.count_nonzero(scales * limits.worst_rounding(problems).max() < tol / 100)
     rough = min(np.count_nonzero(scales < effort.single_reach(problems)), safe)
-    most = MAX_BLOCK if source.is_small else min(WHOLE * source.cost, MAX_BLOCK)
-    steps = np.where(sizes <= most, effort.PATIENCE[4] * sizes + SPARE_STEPS, FEW_STEPS * sizes)
+    fits = sizes <= effort.most_whole(problems)
+    is_short = source.is_small | (sizes <= WHOLE * source.cost)
+    steps = np.where(is_short, effort.PATIENCE[4] * sizes + SPARE_STEPS, FEW_STEPS * sizes)
     for row, scale in enumerate(scales):
         if (found.violation[row] <= tol).all():
             continue
         if row < safe and source.gives_rows:
             dtype, end = (np.float32, rough) if row < rough else (np.float64, safe)
-            is_new = np.isnan(found.error[row]) & (sizes <= (most if row else MAX_BLOCK))
+            is_new = np.isnan(found.error[row]) & fits & (is_short | (row == 0))
             solve_whole(
                 problems, np.flatnonzero(is_new), scales[:end], row, found, dtype=dtype,
                 cache_size=cache_size, max_steps=steps,

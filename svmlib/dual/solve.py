@@ -16,10 +16,8 @@ from svmlib.dual.limits import DEFAULT_TOL, NO_LIMIT
 from svmlib.dual.pilot import needs_most_values
 from svmlib.dual.problem import DualProblem
 from svmlib.dual.solution import DualSolution
-from svmlib.dual.sweeps import MAX_BLOCK
 from svmlib.dual.working_sets import WorkingSets
 from svmlib.engine.threads import checkpoint, parallel_map, thread_count
-from svmlib.kernels.points import Array
 from svmlib.kernels.sources import BLOCKS, rows_that_fit
 
 
@@ -31,17 +29,15 @@ def solve(
     """Solve each problem to ``tol``, within ``cache_size`` MB of kernel values in all."""
     limits.check_tol(tol)
     found, limit = Solutions.unsolved(problems), NO_LIMIT if max_steps is None else max_steps
-    source, n, chosen = (
-        problems.source,
-        problems.source.points.shape[0],
-        _suits_whole(problems, tol),
-    )
-    is_crowded = len(chosen) > 0 and needs_most_values(problems, cache_size)
+    source, n = problems.source, problems.source.points.shape[0]
+    is_plain = effort.is_plain(problems, tol)
+    is_crowded = bool(is_plain.all()) and needs_most_values(problems, cache_size)
     at_once = is_crowded and len(problems.p) == n  # the matrix is then that of the one problem
     if is_crowded and not at_once and n <= rows_that_fit(0.7 * cache_size):
         problems, cache_size = replace(problems, source=source.holding()), cache_size - n**2 / 2**17
+    is_whole = is_plain & (problems.sizes <= (0 if at_once else effort.most_whole(problems)))
     solve_whole(
-        problems, chosen[:0] if at_once else chosen, np.ones(1), 0, found, tol=tol,
+        problems, np.flatnonzero(is_whole), np.ones(1), 0, found, tol=tol,
         max_steps=np.minimum(effort.patience(problems) * problems.sizes, limit),
         dtype=effort.precision(problems), cache_size=cache_size, on_solved=on_solved,
     )  # fmt: skip
@@ -73,15 +69,6 @@ def finish(
         return k, w
 
     return dict(parallel_map(task, left[np.argsort(-problems.sizes[left])].tolist(), threads))
-
-
-def _suits_whole(problems: Problems, tol: float) -> Array:
-    """The problems that one loop can take, and in which rounding cannot matter."""
-    is_moved = problems.is_linear and problems.start.any()  # its origin changes p
-    if not problems.source.gives_rows or effort.is_tiny(problems) or is_moved:
-        return np.arange(0)
-    is_safe = limits.worst_rounding(problems) < tol / 100
-    return np.flatnonzero(is_safe & (problems.sizes <= MAX_BLOCK))
 
 
 def record(problems: Problems, k: int, solver: WorkingSets, found: Solutions) -> Any:

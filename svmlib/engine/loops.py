@@ -9,7 +9,7 @@ import numpy as np
 
 from svmlib.engine.jit import allocating, by_type, compiled, inner
 from svmlib.engine.lanes import BYTES, load, repeated, store
-from svmlib.engine.panels import aligned, four_rows, pack
+from svmlib.engine.panels import aligned, four_from, four_rows, pack
 from svmlib.engine.program import ADD, DISTANCE, EXP, LOOK_UP, NUMBER, POWER
 from svmlib.kernels.points import Array
 
@@ -73,18 +73,6 @@ def run(code: Array, X: Any, four: Any, panel: Any, stack: Array) -> None:
                     left, right = load(stack, t), load(stack, t + size)
                     value = left + right if name == ADD else left * right
                 store(stack, t, value)
-
-
-@inner
-def four_from(rows: Array, first: int, end: int) -> Any:
-    """Four rows from the first, of which those beyond the end repeat the last."""
-    last = end - 1
-    return (
-        rows[first],
-        rows[min(first + 1, last)],
-        rows[min(first + 2, last)],
-        rows[min(first + 3, last)],
-    )
 
 
 @compiled

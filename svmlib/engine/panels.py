@@ -46,14 +46,26 @@ def aligned(size: int, like: Array) -> Array:
     return memory[start : start + size]
 
 
+@inner
+def four_from(rows: Array, first: int, end: int) -> Any:
+    """Four rows from the first, of which those beyond the end repeat the last."""
+    last = end - 1
+    return (
+        rows[min(first, last)], rows[min(first + 1, last)],
+        rows[min(first + 2, last)], rows[min(first + 3, last)],
+    )  # fmt: skip
+
+
 def _pack_dense(Z: Array, rows: Array) -> Panel:
     lanes, d = BYTES // Z.itemsize, Z.shape[1]
     width = len(rows) + -len(rows) % lanes
     values = aligned(width * d, Z)
-    for t in range(width):
-        row, first = rows[min(t, len(rows) - 1)], (t - t % lanes) * d + t % lanes
+    for t in range(0, width, 4):
+        first, (r0, r1, r2, r3) = (t - t % lanes) * d + t % lanes, four_from(rows, t, len(rows))
         for column in range(d):
-            values[np.uint64(first + column * lanes)] = Z[row, column]
+            at = np.uint64(first + column * lanes)
+            values[at], values[at + np.uint64(1)] = Z[r0, column], Z[r1, column]
+            values[at + np.uint64(2)], values[at + np.uint64(3)] = Z[r2, column], Z[r3, column]
     return Panel(values, width, rows)
 
 

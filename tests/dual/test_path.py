@@ -22,6 +22,7 @@ def holding(problems, K):
 
 @pytest.mark.parametrize("gamma", [1e-3, 1, 300])
 @pytest.mark.parametrize("is_stored", [True, False])
+@pytest.mark.engine
 def test_each_scale_meets_tol(gamma, is_stored):
     X, labels = make_moons(700, noise=0.3, random_state=0)
     y, kernel, Cs = 2.0 * labels - 1, Gaussian.from_gamma(gamma), np.logspace(-2, 6, 7)

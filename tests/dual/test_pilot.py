@@ -13,7 +13,7 @@ from svmlib.dual import solve
     ("name", "n", "classes", "apart", "is_whole"),
     [
         ("SVC", 900, 2, 0.05, True),
-        ("SVC", 900, 2, 0.5, False),
+        ("SVC", 2000, 2, 0.5, False),
         ("SVC", 900, 6, 0.05, True),
         ("SVR", 500, 6, 0.05, True),
         pytest.param("SVC", 2100, 2, 0.05, True, marks=pytest.mark.engine),

@@ -22,7 +22,8 @@ def peak_floats(model, X):
 
 @pytest.mark.parametrize("model", [KernelFDA(), KernelFDA("linear"), ParzenClassifier()], ids=repr)
 def test_wide_sparse_data_is_not_made_dense(model):
-    X = sp.random_array((600, 200_000), density=1e-4, random_state=0, format="csr")
+    random = np.random.default_rng(0)
+    X = sp.random_array((600, 200_000), density=1e-4, random_state=random, format="csr")
     assert peak_floats(model, X) < 600 * 200_000 / 10
 
 

@@ -29,6 +29,7 @@ def test_a_code_for_missing_does_not_stop_the_fit(Machine, code, form):
         assert w @ w / 2 + loss.clip(min=0).sum() == pytest.approx(dual, abs=0.02)
 
 
+@pytest.mark.engine
 def test_many_classes_need_no_w_for_each_pair():
     X, y = np.random.default_rng(0).normal(size=(300, 2048)), np.arange(300) % 100
     model = SVC(kernel="linear").fit(X, y)  # compiling does not count
@@ -43,6 +44,7 @@ def test_many_classes_need_no_w_for_each_pair():
 @pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
 @pytest.mark.parametrize(("size", "offset"), [(1, 0), (1, 1e6), (1e5, 0)])
 @pytest.mark.parametrize("n", [60, 120])
+@pytest.mark.engine
 def test_a_model_is_the_same_whether_or_not_its_w_are_summed(n, size, offset, form, monkeypatch):
     X, y = np.random.default_rng(0).normal(size=(n, 60)), np.arange(n) % 30
     X = form(size * X + offset)

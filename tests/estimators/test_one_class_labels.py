@@ -26,6 +26,7 @@ def test_a_far_point_is_novel(nu, tol):
 @pytest.mark.parametrize("nu", [1e-4, 0.02, 0.5, 0.95])
 @pytest.mark.parametrize("gamma", ["scale", 1e-5, 1])
 @pytest.mark.parametrize("table", TABLES)
+@pytest.mark.engine
 def test_labels_are_those_of_a_tight_fit(table, gamma, nu):
     X = TABLES[table]
     new = X + 0.1 * NORMAL[-len(X) :, : X.shape[1]]

@@ -39,6 +39,7 @@ def test_probabilities_cross_a_boundary_as_the_true_ones_do(make):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("class_weight", [None, "balanced", {1: 50}])
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
+@pytest.mark.engine
 def test_class_weights_do_not_move_a_rare_classes_rate(kernel, class_weight, seed):
     X, y, _ = normals([[0, 0], [1.2, 0]], [960, 40], seed)
     new, _, truth = normals([[0, 0], [1.2, 0]], [4800, 200], seed + 10)

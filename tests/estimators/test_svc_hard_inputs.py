@@ -60,6 +60,7 @@ def test_scale(SVC, s, C):
 
 
 @pytest.mark.parametrize(("s", "C"), [(1e4, 1), (1e8, 1), (1, 1e10)])
+@pytest.mark.engine
 def test_huge_scale_or_c_larger(SVC, overlapping, s, C):
     X, y = overlapping  # beyond some C, a linear SVM no longer changes
     assert_allclose(scores(SVC(C=C), s * X, y), scores(SVC(C=1e5, tol=1e-6), X, y), atol=2e-2)
@@ -91,6 +92,7 @@ def test_beyond_double_precision(SVC):
 
 
 @pytest.mark.parametrize("n", [600, 3000])
+@pytest.mark.engine
 def test_a_column_of_timestamps(n, monkeypatch):
     X, y = make_classification(n, 10, flip_y=0.1, random_state=0)
     seconds = 1.7e9 + np.random.default_rng(0).uniform(0, 3e7, n)

@@ -55,6 +55,7 @@ def test_a_rows_answer_does_not_depend_on_its_batch(model, form):
 @pytest.mark.parametrize(
     "model", [SVC(), SVCCV(Cs=[1, 10], gammas=[0.01, 0.1]), SVR(), OneClassSVM()], ids=repr
 )
+@pytest.mark.engine
 def test_fits_in_a_users_threads_agree_and_survive_pickling(model):
     def answers(_):
         fitted = pickle.loads(pickle.dumps(clone(model).fit(TUMOURS, BENIGN)))
@@ -66,6 +67,7 @@ def test_fits_in_a_users_threads_agree_and_survive_pickling(model):
             assert_array_equal(found, expected)
 
 
+@pytest.mark.engine
 def test_wide_sparse_data_needs_no_dense_w():
     X = sp.random_array(
         (400, 2**20), density=3e-5, random_state=np.random.default_rng(0), format="csr"

@@ -44,13 +44,15 @@ def compare(X, y, cv=3, scoring=None, fit=None, within=1e-9, **shared):
 
 
 @parametrize_with_checks([SVCCV(Cs=2, gammas=2, cv=3)])
+@pytest.mark.engine
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
 @pytest.mark.parametrize("classes", [2, 4])
-@pytest.mark.parametrize(("d", "cache_size"), [(6, 200), (30, 200), (30, 0.1)])  # 30 are stored
+@pytest.mark.parametrize(("d", "cache_size"), [(6, 200), (30, 200), (30, 0.1)])  # 0.1: no matrix
 @pytest.mark.parametrize("scoring", [None, "f1_macro"])
+@pytest.mark.engine
 def test_scores_and_model_are_those_of_a_grid_search(classes, d, cache_size, scoring):
     X, y = data(classes=classes, d=d)
     own, peer = compare(X, y, scoring=scoring, cache_size=cache_size)
@@ -61,6 +63,7 @@ def test_scores_and_model_are_those_of_a_grid_search(classes, d, cache_size, sco
 
 @pytest.mark.parametrize("scoring", [None, "balanced_accuracy"])
 @pytest.mark.parametrize("class_weight", [None, "balanced", {0: 3, 1: 0}])
+@pytest.mark.engine
 def test_weights(scoring, class_weight):
     X, y = data(classes=3)
     weights = np.random.default_rng(0).choice([0, 0.3, 1, 4], len(y))
@@ -68,6 +71,7 @@ def test_weights(scoring, class_weight):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.engine
 def test_the_offset_is_central_when_rounding_alone_would_leave_a_vector_free(seed):
     (X, y), weights = data(), np.random.default_rng(seed).choice([0.3, 1, 4], 240)
     model = SVC(C=0.01, gamma=0.01, class_weight="balanced", tol=TOL).fit(X, y, weights)
@@ -80,6 +84,7 @@ RESAMPLED = [(np.random.default_rng(k).integers(240, size=200), np.arange(90)) f
 
 
 @pytest.mark.parametrize("cv", [ShuffleSplit(2, random_state=0), TimeSeriesSplit(3), RESAMPLED])
+@pytest.mark.engine
 def test_splitters(cv):
     compare(*data(classes=3), cv=cv)
 
@@ -96,6 +101,7 @@ def test_a_fold_may_lack_a_class():
 
 
 @pytest.mark.parametrize("form", [np.asarray, sp.csr_array, pd.DataFrame])
+@pytest.mark.engine
 def test_wide_data_in_any_form_with_named_classes(form):
     X, y = data(classes=3, d=60)
     compare(form(X / 3 + 5), np.array(["c", "a", "b"])[y])
@@ -110,6 +116,7 @@ def test_a_scorer_gets_the_model_that_svc_would_fit(d):
     compare(*data(d=d), ShuffleSplit(2, random_state=0), scorer, within=1e-5)
 
 
+@pytest.mark.engine
 def test_held_out_scores_are_within_the_default_tol():
     def hinge(model, X, y):
         return -np.maximum(1 - (2 * y - 1) * model.decision_function(X), 0).mean()
@@ -126,6 +133,7 @@ def test_an_unweighted_scorer_is_reported():
         SVCCV(Cs=[1], gammas=[1], scoring=lambda model, X, y: 0).fit(*data(), np.ones(240))
 
 
+@pytest.mark.engine
 def test_the_default_grid_follows_the_scale_of_the_data():
     X, y = data()
     small, large = SVCCV().fit(X, y), SVCCV().fit(1024 * X, y)

@@ -78,6 +78,7 @@ def test_a_wild_target_counts_as_any_other_outside_the_tube(SVR, noisy, kernel, 
 
 
 @pytest.mark.parametrize("size", [1e-9, 1, 1e14])
+@pytest.mark.engine
 def test_targets_that_are_mostly_almost_zero(SVR, noisy, size):
     X = np.linspace(-40, 40, len(noisy[0]))[:, None]
     y = np.exp(-(X[:, 0] ** 2))
@@ -145,6 +146,7 @@ def test_a_hard_tube(SVR, noisy):
 
 
 @pytest.mark.parametrize(("s", "C"), [(1e4, 1), (1e8, 1), (1, 1e10)])
+@pytest.mark.engine
 def test_huge_scale_or_c(SVR, noisy, s, C):
     X, y = noisy  # beyond some C, a linear model no longer changes
     expected = fitted(SVR(kernel="linear", C=1e5, tol=1e-6), X, y)
@@ -211,6 +213,7 @@ def test_a_problem_too_large_for_cvxopt_is_refused(Machine, n):
         Machine(solver="qp").fit(np.c_[:n], np.arange(n))
 
 
+@pytest.mark.engine
 def test_a_small_cache_does_not_stall_an_ill_conditioned_fit():
     random = np.random.default_rng(0)
     X = random.normal(size=(700, 33))
