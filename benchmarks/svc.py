@@ -26,6 +26,7 @@ class Result(NamedTuple):
     problem: Problem
     rows: int
     classes: int
+    entries: float  # that are not 0, in the mean row
     ratios: tuple[float, float, float]
 
 
@@ -33,6 +34,7 @@ GROUPS: dict[str, Callable[[Result], bool]] = {
     "1,000 rows and up": lambda r: r.rows >= 1000,
     "The same, held out": lambda r: r.rows >= 1000 and r.problem.data_set in HELD_OUT,
     "Five classes or more": lambda r: r.classes >= 5,
+    "200 dense columns or more": lambda r: r.entries >= 200,
     "Under 1,000 rows": lambda r: r.rows < 1000,
 }
 
@@ -51,7 +53,8 @@ def fit_and_predict(problems: list[Problem], intelex: Callable[..., Any]) -> Non
             ratios, batch = (others[0] / own, min(others) / own), X[np.arange(BATCH) % len(y)]
             (cells, ratio), classes = _predict(models, batch), len(models[0].classes_)
             predictions.append([problem.name, *cells])
-            results.append(Result(problem, len(y), classes, (*ratios, ratio)))
+            entries = (X != 0).sum() / len(y)
+            results.append(Result(problem, len(y), classes, entries, (*ratios, ratio)))
             yield [
                 problem.name + " (held out)" * (problem.data_set in HELD_OUT),
                 f"{len(y):,} × {X.shape[1]:,}, {classes}",

@@ -36,4 +36,4 @@ def needs_most_values(problems: Problems, cache_size: float) -> bool:
         dtype=np.float64, cache_size=cache_size,
     )  # fmt: skip
     # The share of support vectors falls as points are added, unless it is near 1.
-    return bool(np.mean(found.c != 0) ** 2 * by_rows > whole)
+    return bool(np.mean(found.c != sample.start) ** 2 * by_rows > whole)

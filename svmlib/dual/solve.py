@@ -34,7 +34,8 @@ def solve(
     is_crowded = bool(is_plain.all()) and needs_most_values(problems, cache_size)
     at_once = is_crowded and len(problems.p) == n  # the matrix is then that of the one problem
     if is_crowded and not at_once and n <= rows_that_fit(0.7 * cache_size):
-        problems, cache_size = replace(problems, source=source.holding()), cache_size - n**2 / 2**17
+        problems = replace(problems, source=source.holding())
+        cache_size = max(cache_size - n * n / 2**17, 0.3 * cache_size)
     is_whole = is_plain & (problems.sizes <= (0 if at_once else effort.most_whole(problems)))
     solve_whole(
         problems, np.flatnonzero(is_whole), np.ones(1), 0, found, tol=tol,

@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
-VERSION = "0.3.0"
+VERSION = "0.3.1"
 
 
 class Rule(NamedTuple):

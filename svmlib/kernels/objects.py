@@ -16,7 +16,6 @@ from numpy.typing import ArrayLike
 
 from svmlib.engine import switch
 from svmlib.engine.program import Program
-from svmlib.kernels.caching import cached
 from svmlib.kernels.pairs import (
     AllPairs,
     DiagonalPairs,
@@ -50,12 +49,11 @@ class Kernel(ABC):
     def formula(self, pairs: Pairs) -> Any:
         """The kernel's one definition, which serves sympy, NumPy and compiled code alike."""
 
-    @cached
+    @property
     def is_opaque(self) -> bool:
         """Whether a user's function, matrix or formula is involved, so that PSD is not certain."""
-        if isinstance(self, FunctionKernel | Precomputed) or self.formula.__module__ != __name__:
-            return True
-        return any(part.is_opaque for part in vars(self).values() if isinstance(part, Kernel))
+        is_own = self.formula.__module__ == __name__
+        return not is_own or any(getattr(part, "is_opaque", False) for part in vars(self).values())
 
     @property
     def program(self) -> Program:
@@ -261,6 +259,7 @@ class FunctionKernel(Kernel):
     """
 
     function: Callable[[Any, Any], ArrayLike]
+    is_opaque = True
 
     def formula(self, pairs: Pairs) -> Any:
         return pairs.apply(self.function)
@@ -277,6 +276,7 @@ class Precomputed(Kernel):
     """
 
     matrix: Array
+    is_opaque = True
 
     def formula(self, pairs: Pairs) -> Any:
         return pairs.apply(self._look_up)

@@ -31,3 +31,9 @@ def test_the_sample_tells_crowded_problems(name, n, classes, apart, is_whole, mo
     assert answers == [is_whole] == [len(theirs.support_) > n / 2]
     assert_allclose(ours.intercept_, theirs.intercept_, atol=1e-5)
     assert_allclose(ours.dual_coef_, theirs.dual_coef_, atol=1e-4)
+
+
+def test_a_matrix_of_few_rows_is_held_even_if_the_cache_is_smaller():
+    X, y = np.random.default_rng(0).normal(size=(400, 1000)), np.arange(400) % 8
+    ours, theirs = (library.SVC(tol=1e-6, cache_size=0.1).fit(X, y) for library in (svmlib, svm))
+    assert_allclose(ours.dual_coef_, theirs.dual_coef_, atol=1e-4)
