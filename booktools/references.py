@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
+from pybtex.backends import html, plaintext
 from pybtex.database import BibliographyData, Entry, parse_file
-from pybtex.plugin import find_plugin
 from pybtex.richtext import Text
 from pybtex.style.formatting.plain import Style
+from sphinxcontrib.bibtex.style.names.last import LastNameStyle
 
 from booktools.notebooks import CHAPTERS
 from booktools.plain import anchor
@@ -45,9 +46,11 @@ def page_title(file: str) -> str:
 
 
 def authors(entry: Entry) -> str:
-    style = find_plugin("pybtex.style.names", "last")()
+    style, text = LastNameStyle(), plaintext.Backend()
     people = entry.persons.get("author") or entry.persons["editor"]
-    names = [style.format(person, abbr=True).format().render_as("text") for person in people]
+    names = [
+        style.format(person, abbr=True).format().render(text) for person in people
+    ]
     return " and ".join(names) if len(names) < 3 else f"{names[0]} *et al.*"
 
 
@@ -119,5 +122,5 @@ class Links:
     def works_cited(self) -> str:
         style = SurnamesFirst()
         entries = style.format_entries([bibliography().entries[key] for key in sorted(self.cited)])
-        lines = [f"- {anchor(f'cite-{e.key}')}{e.text.render_as('html')}" for e in entries]
+        lines = [f"- {anchor(f'cite-{e.key}')}{e.text.render(html.Backend())}" for e in entries]
         return "## References\n\n" + "\n".join(line.replace("\n", " ") for line in lines)

@@ -90,7 +90,7 @@ class ClassPairs:
         own, other = self.classes[runs], self.classes[runs ^ 1]
         coefficients = np.zeros((len(self.sizes) - 1, len(self.order)))
         coefficients[other - (other > own), self.order[variables + self.shifts[runs]]] = c
-        (places,) = coefficients.any(axis=0)[self.order].nonzero()
+        (places,) = np.take(coefficients.any(axis=0), self.order).nonzero()
         ends = places.searchsorted(self.sizes.cumsum())
         return coefficients, self.order[places], ends, pair_numbers(len(self.sizes))
 

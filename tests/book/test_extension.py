@@ -3,8 +3,6 @@
 import importlib
 import re
 import shutil
-import subprocess
-import sys
 
 import nbformat
 import pytest
@@ -18,6 +16,7 @@ from booktools.pdf import faults
 from booktools.refresh import NOTEBOOK_METADATA
 from svmlib import verify as v
 from svmlib.teaching.checkers import NO_ANSWER
+from tests.book.apart import jupyter_book, run_apart
 
 TOC = """
 format: jb-book
@@ -113,9 +112,8 @@ def write_book(folder, *cells, formulas=(), execution="off"):
 
 
 def build(folder, builder):
-    program = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
-    arguments = ["build", folder, "--warningiserror", "--keep-going", "--builder", builder]
-    return subprocess.run(program + arguments, capture_output=True, text=True)
+    options = ["--warningiserror", "--keep-going", "--builder", builder]
+    return run_apart(jupyter_book, "build", folder, *options)
 
 
 @pytest.fixture(scope="module")
@@ -134,7 +132,7 @@ def book(tmp_path_factory):
     )
     for builder in ("html", "latex"):
         result = build(folder, builder)
-        assert result.returncode == 0, result.stderr
+        assert not result.failed, result.stderr
     return folder / "_build"
 
 
@@ -279,7 +277,7 @@ def test_what_cannot_be_marked_fails_the_build(tmp_path):
         formulas=["bare"],
     )
     result = build(tmp_path, "html")
-    assert result.returncode != 0
+    assert result.failed
     for warning in ("'bare' has no prf:proof", "a mistake needs an id", "strength 'obvious'"):
         assert warning in result.stderr
     for warning in ("needs its fold-end", "folded needs a prf:proof", "bare is typed by hand"):

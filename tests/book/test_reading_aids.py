@@ -99,7 +99,7 @@ def book(tmp_path_factory):
     append(folder / "mistakes.md", ENTRY)
     for builder in ("html", "latex"):
         result = build(folder, builder)
-        assert result.returncode == 0, result.stderr
+        assert not result.failed, result.stderr
     return folder / "_build"
 
 
@@ -189,5 +189,5 @@ def test_a_place_that_does_not_exist_fails_the_build(tmp_path):
     write_book(tmp_path, new_markdown_cell(PROSE))
     append(tmp_path / "mistakes.md", ENTRY)
     result = build(tmp_path, "html")
-    assert result.returncode != 0
+    assert result.failed
     assert "no place 'chapter#after'" in result.stderr
