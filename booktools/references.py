@@ -48,9 +48,7 @@ def page_title(file: str) -> str:
 def authors(entry: Entry) -> str:
     style, text = LastNameStyle(), plaintext.Backend()
     people = entry.persons.get("author") or entry.persons["editor"]
-    names = [
-        style.format(person, abbr=True).format().render(text) for person in people
-    ]
+    names = [style.format(person, abbr=True).format().render(text) for person in people]
     return " and ".join(names) if len(names) < 3 else f"{names[0]} *et al.*"
 
 

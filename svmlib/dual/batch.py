@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,15 @@ from svmlib.kernels.values import Values
 ATTEMPTS = 5  # each starts from a tested gradient, and gains up to five digits on the last
 
 
+class Room(NamedTuple):
+    """A problem's own arrays, each with an entry for every variable."""
+
+    lower: Array
+    upper: Array
+    change: Array
+    doubtful: Array
+
+
 def solve_batch(
     chosen: Array, problems: Any, scales: Array, first: int, tiles: Any, memory: Array, tol: float,
     max_steps: Array, found: Any,
@@ -29,25 +38,27 @@ def solve_batch(
     of `Solutions`, with a row for each scale. The loop uses the first of the ``tiles``, and the
     final test the second. These are plain tuples, which numba takes in sooner than named ones.
     """
-    rows, edges, fast, exact = problems[0], problems[-1], Values(*tiles[0]), Values(*tiles[1])
+    rows, _, _, _, _, edges = problems
+    fast, exact = Values(*tiles[0]), Values(*tiles[1])
     for k in chosen:
         n = edges[k + 1] - edges[k]
         K = no_rows_yet(fast, rows[edges[k] : edges[k + 1]], memory)
-        room = np.empty((3, n)), np.empty(n, np.int64)
+        room = Room(np.empty(n), np.empty(n), np.empty(n), np.empty(n, np.int64))
         follow(problems, k, scales, first, K, fast, exact, room, tol, max_steps[k], found)
 
 
 def follow(
     problems: Any, k: int, scales: Array, first: int, K: Rows, fast: Values, exact: Values,
-    room: Any, tol: float, max_steps: int, found: Any,
+    room: Room, tol: float, max_steps: int, found: Any,
 ) -> None:  # fmt: skip
     """Take problem k through the scales, with the same rows of K."""
     rows, p, lower, upper, fixed_sum, edges = problems
     c, offsets, violations, gaps, steps, g, errors = found
-    span, box = slice(edges[k], edges[k + 1]), room[0]
+    span = slice(edges[k], edges[k + 1])
+    lower, upper = lower[span], upper[span]
     for s in range(first, len(scales)):
-        for t in range(len(box[0])):
-            box[0, t], box[1, t] = scales[s] * lower[edges[k] + t], scales[s] * upper[edges[k] + t]
+        for t in range(len(lower)):
+            room.lower[t], room.upper[t] = scales[s] * lower[t], scales[s] * upper[t]
         grow(problems, k, scales, s, found)
         offsets[s, k], violations[s, k], gaps[s, k], steps[s, k] = solve_one(
             c[s][span], g[s][span], errors[s][k:], rows[span], p[span], fixed_sum, K, fast, exact,
@@ -59,10 +70,10 @@ def follow(
 
 def solve_one(
     c: Array, g: Array, error: Array, rows: Array, p: Array, fixed_sum: bool, K: Rows, fast: Values,
-    exact: Values, room: Any, tol: float, max_steps: int,
+    exact: Values, room: Room, tol: float, max_steps: int,
 ) -> tuple[float, float, float, int]:  # fmt: skip
     """Improve c and test it, in turns. Give the offset, the violation, the gap and the steps."""
-    lower, upper, change, at, steps, gap = room[0][0], room[0][1], room[0][2], room[1], 0, 0.0
+    (lower, upper, change, at), steps, gap = room, 0, 0.0
     if np.isnan(error[0]):  # nothing is known of g yet
         for t in range(len(c)):
             at[t], g[t] = t, p[t]

@@ -50,7 +50,7 @@ class WorkingSets:
         self.gradient = (LinearGradient if problem.is_linear else Gradient)(problem, self.c)
         # Whether rounding could ever come near tol, so that it must be watched.
         self.at_risk = bool(limits.worst_rounding(problem)[0] > min(tol, DEFAULT_TOL) / 1e3)
-        self._memory = np.empty(0)
+        self._memory, self._one_block = np.empty(0), FEW_ROWS  # so many points make one block
         self._mark, self._passes = np.inf, 0.0  # a violation, and the cramped work done since
         self._held: tuple[Array, Rows] | None = None
 
@@ -100,8 +100,8 @@ class WorkingSets:
         is_single = not in_double and effort.precision(problem) == np.float32
         gradient, tiles = self.gradient, source.single if is_single else source.double
         gradient.use(tiles)
-        most = min(rows_that_fit(self.cache_size, tiles.dtype().itemsize), MAX_BLOCK)
-        self._one_block = most if at_once else FEW_ROWS
+        if at_once:
+            self._one_block = min(rows_that_fit(self.cache_size, 4 if is_single else 8), MAX_BLOCK)
         if self.on_round:
             self.dual_value = float((self.c * (problem.p + gradient.g)).sum()) / 2
         for sweep in range(MAX_SWEEPS):

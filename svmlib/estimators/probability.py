@@ -24,6 +24,7 @@ from svmlib.kernels.points import Array
 FARTHEST = 10.0  # margins. Left-out scores are clipped to this, so that no wild row decides.
 STEEPEST = 100.0  # the prior's spread for a slope: scores that differ by about tol say nothing
 SUREST = 20.0  # log odds. Beyond this a class's share would be lost in the coupling's rounding.
+USUAL_SLOPE = 2.0  # where the search starts
 MAX_STEPS = 100
 
 
@@ -124,7 +125,7 @@ def _fit_sigmoids(pairs: Array, f: Array, targets: Array, weights: Array) -> Arr
         return np.array([tilt, excess / mass - tilt * mean]), tilt * pull + excess**2 / mass
 
     flat = np.log(total(weights * targets) / total(weights * (1 - targets)))
-    return _descend(np.array([np.zeros(len(flat)), flat]), loss, newton)
+    return _descend(np.array([np.full(len(flat), USUAL_SLOPE), flat]), loss, newton)
 
 
 def _fit_power(logs: Array, labels: Array, weights: Array) -> tuple[float, Array]:
