@@ -21,7 +21,7 @@ WORTH_ASKING = 10**8  # multiplications, below which the sample would cost more 
 
 def needs_most_values(problems: Problems, cache_size: float) -> bool:
     source, sizes, n = problems.source, problems.sizes, problems.source.points.shape[0]
-    if source.kind == "stored" or n > rows_that_fit(cache_size, 4):
+    if source.kind == "stored" or source.cost <= READING or n > rows_that_fit(cache_size, 4):
         return False
     whole, is_alone = n * n * (source.cost / 2 + HOLDING), len(problems) == 1
     by_rows = float(sizes @ sizes) * (source.cost - READING) * (2 if is_alone else 1)

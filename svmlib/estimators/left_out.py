@@ -72,8 +72,8 @@ class LeftOut:
             if fitted.linear:
                 yield fitted.linear.part(own)
                 continue
-            kept = np.sort(pairs.variables[is_trained], axis=None)
-            used = slice(*fitted.variables.searchsorted([first, first + len(kept)]))
+            kept = np.sort(pairs.variables.compress(is_trained, axis=0), axis=None)
+            used = slice(*map(fitted.variables.searchsorted, (first, first + len(kept))))
             variables, first = kept[fitted.variables[used] - first], first + len(kept)
             coefficients, support, *groups = pairs.expansion(fitted.c[used], variables)
             weights = coefficients[:, support].T

@@ -138,6 +138,7 @@ def _fit_power(logs: Array, labels: Array, weights: Array) -> tuple[float, Array
     is_true, start = labels == np.arange(k)[:, None], np.append(1.0, np.zeros(k))
     rivals = np.exp(_log_shares(np.where(is_true, -np.inf, logs)))
     counts = weights * ((1 - doubt) * is_true + doubt * rivals)
+    observed, identity = counts.sum(axis=1), np.eye(k)
 
     def loss(point: Array) -> tuple[Array, Array]:
         log_p = _log_shares(point[0] * logs + point[1:, None])
@@ -146,13 +147,14 @@ def _fit_power(logs: Array, labels: Array, weights: Array) -> tuple[float, Array
     def newton(point: Array, p: Array) -> tuple[Array, Array]:
         expected, apart = weights * p, logs - (p * logs).sum(axis=0)
         pull, spread = point[0] - 1 - np.vdot(counts, apart), expected * apart
-        excess, mixed = point[1:] + (expected - counts).sum(axis=1), spread.sum(axis=1)
-        among = np.diag(1 + expected.sum(axis=1)) - expected @ p.T
+        totals, mixed = p @ weights, spread.sum(axis=1)
+        excess = point[1:] + totals - observed
+        among = identity * (1 + totals) - expected @ p.T
         # The factors' best step for a fixed power, and how that changes with the power's step.
         alone, following = dposv(among, np.array([excess, mixed]).T)[1].T
         curvature = 1 + np.vdot(spread, apart) - mixed @ following
         tilt = min((pull - mixed @ alone) / curvature, point[0])
-        step = np.append(tilt, alone - tilt * following)
+        step = np.concatenate([[tilt], alone - tilt * following])
         return step, tilt * pull + step[1:] @ excess
 
     point = _descend(start, loss, newton)
