@@ -24,7 +24,7 @@ from svmlib.verify.display.names import require_exact, require_legible, require_
 from svmlib.verify.display.printing import aligned, is_formula, latex
 from svmlib.verify.display.wording import bare, declarations, text, together, words
 from svmlib.verify.language.errors import Refused
-from svmlib.verify.language.logic import closed, named_values, statement
+from svmlib.verify.language.logic import closed, named_values, statement, values_in
 from svmlib.verify.language.rewriting import unhidden
 from svmlib.verify.language.terms import Statement, Term, as_term, compare
 from svmlib.verify.language.trees import is_whole, lengths
@@ -64,9 +64,8 @@ class Claim(Displayed):
         """The author's hypotheses, data and sizes."""
         given = [closed(hypothesis) for hypothesis in self.given]
         hypotheses = (*(equations_of(self.on, *self.goals, *given) if self.on else ()), *given)
-        return Setting(
-            hypotheses, size_cases(hypotheses, [*self.goals, *self._offered], self.sizes), self.tol
-        )
+        cases = size_cases(hypotheses, [*self.goals, *values_in(self.at)], self.sizes)
+        return Setting(hypotheses, cases, self.tol)
 
     @property
     def data(self) -> tuple[Statement, ...]:
@@ -77,16 +76,11 @@ class Claim(Displayed):
     def unknowns(self) -> list[Term]:
         return list(self.stated.unknowns(*self.goals).values())
 
-    @property
-    def _offered(self) -> list[Term]:
-        return [value for each in self.at for value in each.values()]
-
     def _require_meaningful(self) -> None:
         if not self.relations:
             raise Refused("a claim needs something to check")
-        everything = (*self.goals, *self.stated.hypotheses, *self._offered)
         if self.tol is None:
-            require_exact(*everything)
+            require_exact(*self.goals, *self.stated.hypotheses, *values_in(self.at))
         elif not 0 < self.tol < math.inf:
             raise Refused("tol must be a positive number")
         elif self.unknowns or not all(is_formula(r) or r.op == "relation" for r in self.relations):
@@ -174,14 +168,11 @@ class Claim(Displayed):
         title, notes = text(self.title), [*filter(None, [sizes]), *self._context()]
         line = " · ".join([f"✓ **{title}**", mark, *notes])
         if self.reasons:
-            equations, sentences = (
-                list[Equation](),
-                [aligned(step_rows(list(map(unhidden, self.relations)), self.reasons, self.tol))],
-            )
+            rows = step_rows(list(map(unhidden, self.relations)), self.reasons, self.tol)
+            equations, sentences = list[Equation](), [aligned(rows)]
         else:
-            equations, sentences = laid_out(
-                [r if is_formula(r) else closed(r) for r in self.relations], self.tol
-            )
+            shown = [r if is_formula(r) else closed(r) for r in self.relations]
+            equations, sentences = laid_out(shown, self.tol)
         strength = "numerical" if self.tol else mark
         return make_card(
             "claim",

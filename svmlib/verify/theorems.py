@@ -23,7 +23,7 @@ from svmlib.verify.language.errors import Refused
 from svmlib.verify.language.logic import all_of, closed
 from svmlib.verify.language.notation import require_bindable, several
 from svmlib.verify.language.rewriting import unhidden
-from svmlib.verify.language.steps import Step
+from svmlib.verify.language.steps import Step, nested
 from svmlib.verify.language.terms import Node, Statement, Term
 from svmlib.verify.refute.examples import (
     Example,
@@ -110,9 +110,8 @@ def theorem(
     hypotheses, goals = tuple(map(closed, given)), tuple(map(closed, conclusions))
     if name not in NAMES or not goals or not all(isinstance(step, Step) for step in proof):
         raise Refused(f"a theorem needs a conclusion, a proof made of steps, and a name in {NAMES}")
-    steps = [each for step in proof for each in step.walk()]
-    offered = [value for step in steps for each in step.at for value in each.values()]
-    require_exact(*hypotheses, *goals, *(s for step in steps for s in step.statements), *offered)
+    steps = nested(proof)
+    require_exact(*hypotheses, *goals, *(part for step in steps for part in step.formulas))
     printed = (s for step in steps if step.reason for s in step.statements)
     require_legible(*hypotheses, *goals, *printed, *explained)
     try:
@@ -138,7 +137,7 @@ def _cross_check(proved: Proved, offered: Any) -> None:
     require_a_second_verdict(proved.conclusions, instance)
     for conclusion in proved.conclusions:
         require_possible_premises(conclusion, Setting(hypotheses))
-    for line in (each for outer in proved.lines for each in outer.walk()):
+    for line in nested(proved.lines):
         _test(proved.title, line)
 
 
@@ -149,15 +148,12 @@ def _test(title: str, line: Line) -> None:
             said = closed(said.args[0])
         setting = defined(line.premises, said)
         if line.step.kind == "assume":
+            which = "an assumption"
             found = counterexample(setting, said, False) or far_counterexample(setting, said)
         else:
+            which = f"the step “{line.step.reason or said}”"
             found = None if ranges_over_reals(*line.premises, said) else glanced(setting, said)
         if found:
-            which = (
-                "an assumption"
-                if line.step.kind == "assume"
-                else f"the step “{line.step.reason or said}”"
-            )
             _refute(title, line.premises, said, which, found)
 
 

@@ -57,7 +57,7 @@ BOXES = {
     ),
     "a Python function": (
         lambda: check("", v.function("f", lambda z: 2 * z)(a) == a + a),
-        "- $f(x) = 2 x$",
+        "- $f(a) = 2 a$",
     ),
     "an argument behind a name": (
         lambda: check("", D(u) >= 0),

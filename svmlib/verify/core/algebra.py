@@ -59,7 +59,7 @@ class Algebra(Route):
     def unknown(self, of: Variable | Routine, at: Position) -> Value:
         if isinstance(of, Routine):
             arguments = [Listed(*a) if isinstance(a, tuple) else multiply_out(a) for a in at]
-            return entry_type(of, of.template.split("(")[0] + "(", None, of.symmetric)(*arguments)
+            return entry_type(of, f"{of.name}(", None, of.symmetric)(*arguments)
         return entry_type(of, of.name, of.values, of.symmetric)(*at)
 
     def arbitrary(self, variables: tuple[Term, ...], scope: Scope, tag: str) -> Scope:
@@ -131,17 +131,8 @@ class Algebra(Route):
 
     def call(self, routine: Routine, arguments: tuple[Any, ...]) -> Any:
         result = super().call(routine, arguments)
-        if not routine.is_builtin:
-            given = sympy.Tuple(*arguments)
-            singular = [pole for pole in poles(result) if not given.has(pole)]
-            kinks = [kink for kink in result.atoms(*KINKED) if not given.has(kink)]
-            name = routine.template.partition("(")[0]
-            if sympy.Tuple(*singular, *kinks).atoms(sympy.Dummy):
-                raise Refused(
-                    f"{name} may not be smooth; for calculus, write its formula with define"
-                )
-            if singular:
-                self.partial[name] = None
+        if routine.is_python and _may_lack_a_value(routine.name, result, arguments):
+            self.partial[routine.name] = None
         return result
 
     def closed_forms(self, expression: Value) -> Value:
@@ -179,6 +170,17 @@ class Algebra(Route):
 
 class Listed(sympy.Function):
     """A vector of known length, as the argument of an arbitrary function."""
+
+
+@lru_cache(maxsize=2**8)
+def _may_lack_a_value(name: str, result: Value, arguments: tuple[Any, ...]) -> bool:
+    """Say whether a Python function has a pole of its own. Calculus needs it to be smooth."""
+    given = sympy.Tuple(*arguments)
+    singular = [pole for pole in poles(result) if not given.has(pole)]
+    kinks = [kink for kink in result.atoms(*KINKED) if not given.has(kink)]
+    if sympy.Tuple(*singular, *kinks).atoms(sympy.Dummy):
+        raise Refused(f"{name} may not be smooth; for calculus, write its formula with define")
+    return bool(singular)
 
 
 @lru_cache(maxsize=2**10)

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 import sympy
+import z3
 
 from svmlib.verify.core.algebra import Algebra, shortfall
 from svmlib.verify.core.arithmetic import repeatable
@@ -70,10 +71,11 @@ class Attempt:
 
     @repeatable()
     def _stages_needed(self, goal: Statement, setting: Setting, case: Case) -> int | None:
-        tries: list[Rules] = []
+        tries, context = list[Rules](), z3.Context()
 
         def opened(is_folded: bool) -> Rules:
-            tries.append(Rules(goal, setting, (NotingFolded if is_folded else Noting)(case)))
+            route = (NotingFolded if is_folded else Noting)(case)
+            tries.append(Rules(goal, setting, route, context))
             return tries[-1]
 
         stages = islice(self.search(opened, self.named, self.obstacles), self.most_stages)
@@ -96,9 +98,8 @@ class Attempt:
         # Inner conditions come first, so each is defined once those before it are proved.
         for needed in conditions(*setting.behind(statement), statement):
             if not self.proves(needed, setting, is_defined=True):
-                self.obstacles[f"A formula has a value only if {needed}, which was not shown."] = (
-                    None
-                )
+                obstacle = f"A formula has a value only if {needed}, which was not shown."
+                self.obstacles[obstacle] = None
                 return False
         return True
 

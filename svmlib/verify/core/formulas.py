@@ -7,7 +7,10 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
+import sympy
+
 from svmlib.verify.core.scopes import Scope, Scoped, Value
+from svmlib.verify.core.sums import added, multiplied
 from svmlib.verify.language.functions import det
 from svmlib.verify.language.logic import all_of
 from svmlib.verify.language.notation import identity, inverse
@@ -117,11 +120,11 @@ def formula(route: Scoped, statement: Statement, scope: Scope) -> Formula:
 
 def _relation(route: Scoped, relation: Statement, scope: Scope) -> Formula:
     left, right = (route.lookup(side, scope) for side in relation.args)
-    over = axes(relation)
+    over, sign = axes(relation), "=" if relation.data == "≠" else relation.data
 
     def at_entry(inner: Scope) -> Formula:
         at = tuple(inner[index.data](()) for index in over)
-        return Sign(lambda: left(at) - right(at), "=" if relation.data == "≠" else relation.data)
+        return Sign(lambda: added(left(at), multiplied(sympy.S.NegativeOne, right(at))), sign)
 
     # Two arrays differ if some entry does; every other sign holds entry by entry.
     each = _every(route, tuple(over), scope, at_entry)

@@ -11,7 +11,7 @@ from svmlib.verify.core.binders import IsPositive, IsZero
 from svmlib.verify.core.formulas import All, Formula, Sign, formula
 from svmlib.verify.core.python_functions import run_python
 from svmlib.verify.core.scopes import Lookup, Position, Scope, Scoped, Value, fixed, offset
-from svmlib.verify.core.sums import Delta
+from svmlib.verify.core.sums import Delta, added, expand, multiplied
 from svmlib.verify.language.errors import OutOfReach, Refused, UndefinedError
 from svmlib.verify.language.terms import Term
 from svmlib.verify.language.trees import is_squared_norm
@@ -51,7 +51,7 @@ class Route(Scoped):
         return value
 
     def times(self, *factors: Value) -> Value:
-        return sympy.Mul(*factors)
+        return multiplied(*factors)
 
     def power(self, base: Value, exponent: Value) -> Value:
         if exponent.is_Rational and exponent.q > 10**6:  # it was a float, and no root is meant
@@ -62,12 +62,7 @@ class Route(Scoped):
         assert routine.compute
         if routine.is_builtin:
             return _computed(routine.compute, arguments)
-        result = run_python(routine, arguments)
-        if result.has(sympy.Float) and not (
-            self.has_floats or sympy.Tuple(*arguments).has(sympy.Float)
-        ):
-            raise Refused(f"{routine.template.partition('(')[0]} returns floats, which need tol=")
-        return result
+        return run_python(routine, arguments, self.has_floats)
 
     def delta(self, i: Value, j: Value, size: Value) -> Value:
         return Delta(i, j, size)
@@ -77,7 +72,7 @@ class Route(Scoped):
 
     def sum(self, body: Curve, size: Value) -> Value:
         if size.is_Integer:
-            return sympy.Add(*map(body, self.count(size)))
+            return added(*map(body, self.count(size)))
         return self.unlisted("sum", body, size)
 
     def value(self, term: Term, scope: Scope, at: Position = ()) -> Value:
@@ -118,9 +113,9 @@ class Route(Scoped):
             case "transpose":
                 return of(args[0], *at[::-1])
             case "neg":
-                return -of(args[0], *at)
+                return multiplied(sympy.S.NegativeOne, of(args[0], *at))
             case "add":
-                return sympy.Add(*(of(addend, *at) for addend in args))
+                return added(*(of(addend, *at) for addend in args))
             case "mul":
                 return self.times(*(of(factor, *at) for factor in args))
             case "div":
@@ -173,7 +168,7 @@ class Route(Scoped):
     def truth(self, test: Formula) -> Value:
         """Return 1 where a formula with no quantifier holds, and 0 elsewhere."""
         if isinstance(test, Sign):
-            value = sympy.expand(self.settled(test.value))
+            value = expand(self.settled(test.value))
             strict = (
                 IsZero(value)
                 if test.sign in "=≠"
@@ -241,7 +236,7 @@ class Route(Scoped):
             return term.data * self.unlisted("largest", candidate, size)
         best = is_found = sympy.S.Zero
         for value, test in map(candidate, self.count(size)):
-            is_better = IsPositive(sympy.expand(self.settled(value - best)))
+            is_better = IsPositive(expand(self.settled(value - best)))
             takes_over = test * (1 - is_found * (1 - is_better))
             best, is_found = best + takes_over * (value - best), is_found + test * (1 - is_found)
         return term.data * best

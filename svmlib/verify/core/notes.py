@@ -12,6 +12,7 @@ from svmlib.verify.core.formulas import Sign
 from svmlib.verify.core.meaning import Curve
 from svmlib.verify.core.polynomials import Folded, Polynomials
 from svmlib.verify.core.scopes import Position, Scope, Value, fixed
+from svmlib.verify.core.sums import expand, multiplied
 from svmlib.verify.language.terms import Term
 
 
@@ -45,7 +46,9 @@ class Noting(Polynomials):
     def times(self, *factors: Value) -> Value:
         if not self.depth and self._stand_ins is None:
             unknown = [factor for factor in factors if not factor.is_number]
-            self.products += [(sympy.Mul(*unknown[:k]), unknown[k]) for k in range(1, len(unknown))]
+            self.products += [
+                (multiplied(*unknown[:k]), unknown[k]) for k in range(1, len(unknown))
+            ]
         return super().times(*factors)
 
     def power(self, base: Value, exponent: Value) -> Value:
@@ -85,7 +88,7 @@ class Noting(Polynomials):
         """Yield the sums of one length in a comparison as one sum, so terms can be compared."""
         self._stand_ins = sums = dict[sympy.Symbol, WrittenSum]()
         try:
-            terms = sympy.Add.make_args(sympy.expand(sign.compute()))
+            terms = sympy.Add.make_args(expand(sign.compute()))
         finally:
             self._stand_ins = None
         values = {stand_in: written.value for stand_in, written in sums.items()}

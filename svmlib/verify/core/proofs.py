@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import sympy
-
 from svmlib.verify.core.conditions import conditions
 from svmlib.verify.core.deciding import Attempt, Search, pieces
 from svmlib.verify.core.setting import Setting
@@ -13,7 +11,7 @@ from svmlib.verify.language.errors import Refused
 from svmlib.verify.language.logic import all_of, at, closed, exists, for_all, implies
 from svmlib.verify.language.steps import Step
 from svmlib.verify.language.terms import Statement, Term, as_term, free_in
-from svmlib.verify.language.trees import lengths
+from svmlib.verify.language.trees import lengths, size_symbols
 from svmlib.verify.language.unknowns import Index, Routine
 
 
@@ -35,9 +33,6 @@ class Line:
     statements: tuple[Statement, ...]
     blocks: tuple[tuple["Line", ...], ...] = ()
     premises: tuple[Statement, ...] = ()
-
-    def walk(self) -> list["Line"]:
-        return [self, *(each for block in self.blocks for inner in block for each in inner.walk())]
 
 
 @dataclass(frozen=True)
@@ -78,7 +73,7 @@ class Knowledge:
         free = statement.free
         arrays = (node for node in statement.walk() if node.op in ("variable", "apply"))
         indices = (unknown for unknown in free.values() if unknown.op == "index")
-        sizes = sympy.Tuple(*lengths(*arrays, *indices)).free_symbols
+        sizes = size_symbols(*arrays, *indices)
         # What holds of any n points holds for every n, as "PSD" asks of a kernel.
         sizes -= lengths(*(u for u in free.values() if getattr(u.data, "are_points", False)))
         open_ = (
@@ -107,11 +102,8 @@ _PROVED: dict[Any, int] = {}  # a cell that is run again, or a perturbed theorem
 
 
 def show_that(goal: Statement, knowledge: Knowledge, step: Step, which: str = "") -> None:
-    facts, effort, place = (
-        tuple(knowledge.chosen(step)),
-        knowledge.effort,
-        tuple(map(id, step.statements)),
-    )
+    facts, effort = tuple(knowledge.chosen(step)), knowledge.effort
+    place = tuple(map(id, step.statements))
     named = tuple((key.form, value.form) for each in step.at for key, value in each.items())
     question = goal.form, tuple(fact.form for fact in facts), named
     if question not in _PROVED:
@@ -141,11 +133,8 @@ def follow(
                 raise Refused(f"obtain() needs new unknowns, but {taken[0]} is in use")
         line, knowledge = KINDS[step.kind](step, knowledge)
         lines.append(line)
-    last = (
-        steps[-1]
-        if steps and not steps[-1].statements and steps[-1].kind == "step"
-        else Step("step", "")
-    )
+    is_only_words = steps and steps[-1].kind == "step" and not steps[-1].statements
+    last = steps[-1] if is_only_words else Step("step", "")
     for goal in goals:
         show_that(goal, knowledge, last, end)
         knowledge = knowledge.knowing([goal])
@@ -155,12 +144,8 @@ def follow(
 def _step(step: Step, knowledge: Knowledge) -> tuple[Line, Knowledge]:
     statements = knowledge.closed(step.statements)
     for position, goal in enumerate(statements):
-        earlier = step.statements[:position]
-        show_that(
-            goal,
-            knowledge,
-            step if step.only is None else replace(step, only=(*step.only, *earlier)),
-        )
+        only = None if step.only is None else (*step.only, *step.statements[:position])
+        show_that(goal, knowledge, replace(step, only=only))
         knowledge = knowledge.knowing([goal])
     return Line(step, statements, premises=knowledge.premises), knowledge
 

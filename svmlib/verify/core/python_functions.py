@@ -17,9 +17,9 @@ QUESTIONS = ("__eq__", "__ne__", "equals", "__hash__", "is_truthy", "getit")
 
 
 @lru_cache(maxsize=256)
-def run_python(routine: Routine, arguments: tuple[Any, ...]) -> Any:
+def run_python(routine: Routine, arguments: tuple[Any, ...], has_floats: bool) -> Any:
     assert routine.compute
-    name, faults = routine.template.partition("(")[0], list[str]()
+    name, faults = routine.name, list[str]()
     try:
         if has_unknowns(*arguments):
             with ThreadPoolExecutor(1) as apart:  # where no profiler of the user's is displaced
@@ -40,6 +40,8 @@ def run_python(routine: Routine, arguments: tuple[Any, ...]) -> Any:
             raise Refused(
                 f"the function {name} returns {part}, which is no formula in its arguments"
             )
+    if result.has(sympy.Float) and not (has_floats or sympy.Tuple(*arguments).has(sympy.Float)):
+        raise Refused(f"{name} returns floats, which need tol=")
     return result
 
 

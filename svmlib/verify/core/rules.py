@@ -9,7 +9,7 @@ To z3, "for every" is a single true-or-false variable, tied to its meaning only 
 """
 
 from collections.abc import Callable, Iterable
-from functools import wraps
+from functools import lru_cache, wraps
 from types import MappingProxyType
 from typing import Any, TypeVar, cast
 
@@ -17,7 +17,7 @@ import sympy
 import z3
 
 from svmlib.verify.core import facts
-from svmlib.verify.core.arithmetic import Arithmetic
+from svmlib.verify.core.arithmetic import AND, IMPLIES, NOT, OR, Arithmetic
 from svmlib.verify.core.binders import Run, linear
 from svmlib.verify.core.conditions import domain
 from svmlib.verify.core.formulas import (
@@ -57,13 +57,22 @@ def of_polynomials(rule: Rule) -> Rule:
     return cast(Rule, guarded)
 
 
+class Content(sympy.Tuple):
+    """What a formula says. It is often a key, so unlike sympy's own tuple it keeps its hash."""
+
+    __hash__ = sympy.Basic.__hash__
+
+
 class Rules:
     """What follows from a setting, together with the denial of a goal."""
 
-    def __init__(self, goal: Statement, setting: Setting, route: Noting) -> None:
+    def __init__(
+        self, goal: Statement, setting: Setting, route: Noting, context: Any = None
+    ) -> None:
         self.route, self._scope, self._setting = route, setting.scope(route), setting
         self.scope = MappingProxyType(self._scope)
-        self._arithmetic, self._is_contradictory = Arithmetic(), False
+        self._arithmetic, self._is_contradictory = Arithmetic(context or z3.Context()), False
+        self._make = self._arithmetic.make
         self._truths: dict[Value, Any] = {}  # z3's variable for each "for every", by its content
         self._affirmed: dict[Value, Every] = {}
         self._denials: dict[Value, Every] = {}
@@ -88,8 +97,9 @@ class Rules:
     def picture(self, indices: Iterable[Value]) -> tuple[dict[Value, bool], dict[Value, str]]:
         """Return which of the "for every" hold in z3's last model, and its values of indices."""
         model, known = self._arithmetic.solver.model(), self._arithmetic.monomials
-        truths = {content: model.eval(truth) for content, truth in self._truths.items()}
-        believed = {c: z3.is_true(t) for c, t in truths.items() if z3.is_true(t) or z3.is_false(t)}
+        truths = ((c, model.eval(self._truths[c])) for c in (*self._affirmed, *self._denials))
+        answers = ((c, z3.Z3_get_bool_value(truth.ctx_ref(), truth.ast)) for c, truth in truths)
+        believed = {c: answer == z3.Z3_L_TRUE for c, answer in answers if answer != z3.Z3_L_UNDEF}
         return believed, {k: model.eval(known[k]).sexpr() for k in indices if k in known}
 
     def hypotheses(self) -> None:
@@ -131,7 +141,7 @@ class Rules:
             return {}  # its witness would differ from one index to the next
         self._witnesses += 1
         scope = self.route.arbitrary(every.variables, every.scope, f"!{self._witnesses}")
-        self._add(denied(every.body(scope)), z3.Not(self._truths[content]))
+        self._add(denied(every.body(scope)), self._make(NOT, self._truths[content]))
         return {variable.data: scope[variable.data] for variable in every.variables}
 
     def generic(self, number: int, size: Value | None) -> sympy.Symbol:
@@ -232,43 +242,41 @@ class Rules:
             raise OutOfReach("the index has another range")
         return every.body(every.scope | {variable.data: fixed(index)})
 
-    def _add(self, fact: Formula, premise: Any = True) -> None:
-        self._arithmetic.add(self._encoded(fact), premise)
+    def _add(self, fact: Formula, premise: Any = None) -> None:
+        said = self._encoded(fact)
+        self._arithmetic.add(said if premise is None else self._make(IMPLIES, premise, said))
 
     def _encoded(self, fact: Formula) -> Any:
         """Translate for z3. A part that cannot be evaluated becomes "true", which says less."""
-        context = self._arithmetic.context
         if isinstance(fact, All | Either):
-            is_all = isinstance(fact, All)
-            parts = [*map(self._encoded, fact.parts), z3.BoolVal(is_all, context)]
-            return z3.And(parts) if is_all else z3.Or(parts)
+            return self._make(AND if isinstance(fact, All) else OR, *map(self._encoded, fact.parts))
         try:
             content = self._content(fact)
         except (OutOfReach, UndefinedError):
-            return z3.BoolVal(True, context)
+            return self._encoded(NOTHING)
         if isinstance(fact, Sign):
             self.signs.append(fact)
             return self._arithmetic.has_sign(fact.value, fact.sign)
-        truth = self._truths.setdefault(content[1], z3.Bool(f"all{len(self._truths)}", context))
+        if content[1] not in self._truths:
+            self._truths[content[1]] = z3.Bool(f"all{len(self._truths)}", self._arithmetic.context)
+        truth = self._truths[content[1]]
         # One statement may come under several spellings, and an author's values go by name.
         spelling = [variable.data.name for variable in fact.variables if variable.op != "index"]
-        content = sympy.Tuple(sympy.Symbol(str(spelling)), *content[1])
+        content = Content(sympy.Symbol(str(spelling)), *content[1])
         self._truths[content] = truth
         (self._denials if fact.is_denied else self._affirmed).setdefault(content, fact)
-        return z3.Not(truth) if fact.is_denied else truth
+        return self._make(NOT, truth) if fact.is_denied else truth
 
     def _content(self, fact: Formula) -> Any:
         """Return a value that two formulas share only if they say the same."""
         if isinstance(fact, Sign):
-            if fact.value.has(sympy.nan, sympy.zoo):
-                raise UndefinedError
-            return sympy.Tuple(sympy.Symbol(fact.sign), multiply_out(fact.value))
+            return _comparison(fact.value, fact.sign)
         if isinstance(fact, All | Either):
-            return sympy.Tuple(sympy.Symbol(type(fact).__name__), *map(self._content, fact.parts))
+            return Content(sympy.Symbol(type(fact).__name__), *map(self._content, fact.parts))
         with self.route.binding() as name:
             scope = self.route.arbitrary(fact.variables, fact.scope, f"${name}")
             kinds = [self._kind(variable, scope) for variable in fact.variables]
-            said = sympy.Tuple(*kinds, self._content(fact.body(scope)))
+            said = Content(*kinds, self._content(fact.body(scope)))
         return sympy.Tuple(sympy.Symbol(str(fact.is_denied)), said)
 
     def _kind(self, variable: Term, scope: Scope) -> Any:
@@ -286,6 +294,13 @@ class Rules:
 
     def _shape(self, array: Term, scope: Scope) -> list[Value]:
         return [n if n is sympy.oo else self.route.size(n, scope) for n in array.shape]
+
+
+@lru_cache(maxsize=2**14)
+def _comparison(value: Value, sign: str) -> Any:
+    if value.has(sympy.nan, sympy.zoo):
+        raise UndefinedError
+    return Content(sympy.Symbol(sign), multiply_out(value))
 
 
 def _is_generic(symbol: Value) -> bool:

@@ -15,7 +15,10 @@ def is_known_to_be(value: sympy.Expr, sign: str) -> bool:
 
 def is_nearly(difference: sympy.Expr, sign: str, slack: Any) -> bool:
     """Compare with zero. A strict inequality must hold by the slack, and the others within it."""
-    is_above, is_below = bool(difference > slack), bool(difference < -slack)
+    if difference.is_Rational and slack == 0:  # sympy is slow to compare
+        is_above, is_below = difference.p > 0, difference.p < 0
+    else:
+        is_above, is_below = bool(difference > slack), bool(difference < -slack)
     return {
         "=": not (is_above or is_below),
         "≠": is_above or is_below,

@@ -11,7 +11,7 @@ import sympy
 from svmlib.verify.language.errors import Refused
 from svmlib.verify.language.steps import Step
 from svmlib.verify.language.terms import Node
-from svmlib.verify.language.trees import is_whole, lengths
+from svmlib.verify.language.trees import is_whole, lengths, size_symbols
 from svmlib.verify.language.unknowns import Space
 
 
@@ -58,8 +58,9 @@ def finite_in_proof(statements: Sequence[Node], steps: Sequence[Step]) -> set[sy
         without = {size for size, _ in sizes} - with_count - bound
         values = (value for key, value in offered if key.data not in without)
         if step.kind == "assume":  # what is taken on trust for ℝᵈ may be false in another space
-            assumed = sympy.Tuple(*lengths(*step.statements)).free_symbols
-            finite |= {size for size in assumed if not isinstance(size, Space)}
+            finite |= {
+                size for size in size_symbols(*step.statements) if not isinstance(size, Space)
+            }
         facts = (result.statement for result in step.using if result.statement.op != "every")
         finite |= with_count | with_coordinates(*step.statements, *step.variables, *values, *facts)
     return finite | bound

@@ -6,6 +6,7 @@ same `Total`, which sympy then treats as a single unknown.
 """
 
 import itertools
+import math
 from functools import cache, lru_cache
 from itertools import chain, groupby, permutations
 from typing import Any
@@ -97,6 +98,23 @@ def unused(prefix: str, *expressions: sympy.Expr, count: int = 1) -> list[sympy.
     return [counter(f"{prefix}{start + k}") for k in range(count)]
 
 
+@lru_cache(maxsize=2**16, typed=True)
+def multiplied(*factors: sympy.Expr) -> sympy.Expr:
+    """Return `sympy.Mul(*factors)`, which is slow on numbers and remembers little."""
+    if all(factor.is_Rational for factor in factors):
+        return sympy.Rational(math.prod(f.p for f in factors), math.prod(f.q for f in factors))
+    return sympy.Mul(*factors)
+
+
+@lru_cache(maxsize=2**16, typed=True)
+def added(*terms: sympy.Expr) -> sympy.Expr:
+    """Return `sympy.Add(*terms)`, likewise."""
+    if all(term.is_Rational for term in terms):
+        common = math.lcm(*(term.q for term in terms))
+        return sympy.Rational(sum(term.p * (common // term.q) for term in terms), common)
+    return sympy.Add(*terms)
+
+
 @lru_cache(maxsize=2**14)
 def multiply_out(expression: sympy.Expr) -> sympy.Expr:
     """Expand, using y² = 1 for a label and e² = e for an indicator."""
@@ -114,11 +132,19 @@ def multiply_out(expression: sympy.Expr) -> sympy.Expr:
 @lru_cache(maxsize=2**16)
 def expand(expression: sympy.Expr) -> sympy.Expr:
     """Return `sympy.expand(expression)`, without going into the same sums and entries each time."""
+    if expression.is_Atom:
+        return expression
     if expression.is_Add:
-        return sympy.Add(*map(expand, expression.args))
-    if expression.is_Mul and _is_plain(expression):
-        factors = (sympy.Add.make_args(expand(factor)) for factor in expression.args)
-        return sympy.Add(*itertools.starmap(sympy.Mul, itertools.product(*factors)))
+        return added(*map(expand, expression.args))
+    if isinstance(expression, Entry | Binder | Delta):
+        return expression.func(*map(expand, expression.args))
+    is_square = expression.is_Pow and expression.base.is_Add and expression.exp == 2
+    if (expression.is_Mul or is_square) and _is_plain(expression):
+        factors = [expression.base] * 2 if is_square else expression.args
+        terms = (sympy.Add.make_args(expand(factor)) for factor in factors)
+        return added(*itertools.starmap(multiplied, itertools.product(*terms)))
+    if expression.is_Pow and not expression.base.is_Add and _is_plain(expression):
+        return expression
     return sympy.expand(expression)
 
 
@@ -136,8 +162,13 @@ def _is_plain(expression: sympy.Expr) -> bool:
 
 def total(body: sympy.Expr, ranges: Ranges) -> sympy.Expr:
     """Sum `body`, whose own sums are already in normal form, over `ranges`."""
+    return _total(body, tuple(ranges.items()))
+
+
+@lru_cache(maxsize=2**14)
+def _total(body: sympy.Expr, pairs: tuple[Any, ...]) -> sympy.Expr:
     products = (term.as_coeff_Mul() for term in sympy.Add.make_args(multiply_out(body)))
-    return sympy.Add(*(c * _total_of_product(p, tuple(ranges.items())) for c, p in products))
+    return added(*(multiplied(c, _total_of_product(product, pairs)) for c, product in products))
 
 
 @lru_cache(maxsize=2**14)

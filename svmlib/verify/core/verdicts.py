@@ -10,9 +10,9 @@ from svmlib.verify.core.proofs import Effort, Knowledge, Line, follow, show_that
 from svmlib.verify.core.setting import Setting, require_unshadowed
 from svmlib.verify.core.spaces import finite_in_proof, require_no_coordinates, with_coordinates
 from svmlib.verify.language.errors import NoClosedForm, Refused
-from svmlib.verify.language.logic import all_of, for_all, implies
+from svmlib.verify.language.logic import all_of, for_all, implies, values_in
 from svmlib.verify.language.results import Result
-from svmlib.verify.language.steps import Step
+from svmlib.verify.language.steps import Step, nested
 from svmlib.verify.language.terms import Statement
 from svmlib.verify.language.trees import CALCULUS, has_op, lengths
 
@@ -45,8 +45,7 @@ def judge(
     is_hopeless: Callable[[Sequence[Statement], Setting], bool],
 ) -> Verdict:
     """Try to prove each goal. No search is spent on what `is_hopeless`."""
-    offered = [value for each in named for value in each.values()]
-    require_no_coordinates(with_coordinates(*goals, *stated.hypotheses, *offered))
+    require_no_coordinates(with_coordinates(*goals, *stated.hypotheses, *values_in(named)))
     require_unshadowed(stated.hypotheses, [*goals, *stated.hypotheses])
     provisos: list[Statement] = []
     for needed in conditions(*stated.hypotheses, *goals):
@@ -90,7 +89,7 @@ def prove(
     title: str = "",
 ) -> Proved:
     """Follow a proof, and show that every formula of the statement has a value."""
-    steps = [each for step in proof for each in step.walk()]
+    steps = nested(proof)
     cited = [result for step in steps for result in step.using]
     cites = dict.fromkeys(name for r in cited for name in (r.label, *r.cites) if name)
     if label in cites:
@@ -114,8 +113,7 @@ def _require_general(
 ) -> frozenset[Any]:
     """Refuse what holds at some sizes only. Return the sizes that may as well be infinite."""
     statements = [*hypotheses, *goals]
-    offered = [value for step in steps for each in step.at for value in each.values()]
-    everything = [*statements, *(s for step in steps for s in step.statements), *offered]
+    everything = [*statements, *(part for step in steps for part in step.formulas)]
     for node in (part for each in everything for part in each.walk()):
         for first, second in node.ties:
             if first != second:

@@ -9,12 +9,12 @@ from typing import Any
 import sympy
 
 from svmlib.verify.core.algebra import Algebra
+from svmlib.verify.core.scopes import fixed
 from svmlib.verify.core.setting import Case
 from svmlib.verify.display.cards import explained, meaning, sentence
-from svmlib.verify.display.printing import is_finding, latex, width
+from svmlib.verify.display.printing import is_finding, latex, name_latex, width
 from svmlib.verify.display.residuals import readable
 from svmlib.verify.display.wording import home, is_point, listing, words
-from svmlib.verify.language.errors import OutOfReach, Refused, UndefinedError
 from svmlib.verify.language.notation import array, scalars
 from svmlib.verify.language.terms import Node, Statement, Term, free_in
 from svmlib.verify.language.unknowns import Index, Point
@@ -34,8 +34,8 @@ def names_used(
     names = [p for p in parts if p.op == "definition" and p.data is not None and not is_finding(p)]
     names = [name for name in names if name.form not in {each.form for each in known}]
     # A number that a claim reports on, or one with too many digits to print, came from its code.
-    fixed = free_in(*data).keys() | (case or {}).keys()
-    general = [s for s in shown if not all(isinstance(k, Index) for k in s.free.keys() - fixed)]
+    given = free_in(*data).keys() | (case or {}).keys()
+    general = [s for s in shown if not all(isinstance(k, Index) for k in s.free.keys() - given)]
     sides = {side.form for s in shown if s.op == "relation" for side in s.args}
     sides -= {part.form for part in reached(general)}
     is_computed = {
@@ -47,15 +47,11 @@ def names_used(
     computed += [latex(each.args[0]) for each in data if _is_unprintable(each.args[1])]
     equations, sentences = explained([name for name in names if not is_computed.get(name.form)])
     items = [f"${' '.join(equation)}$" for equation in equations]
-    for call in {
-        p.data.template: p for p in parts if p.op == "apply" and p.data.is_python
-    }.values():
-        generic = _on_unknowns(call)
-        formula = _formula_of(generic, case or {})
-        items, computed = (
-            items + [formula] * bool(formula),
-            computed + [latex(generic)] * (not formula),
-        )
+    for generic in _python_functions(parts):
+        if formula := _formula_of(generic, case or {}):
+            items.append(formula)
+        else:
+            computed.append(latex(generic))
     values = [words(each) for each in data if not _is_unprintable(each.args[1])]
     listed = {each.args[0].form for each in data}
     places = _homes([part for part in parts if part.form not in listed])
@@ -100,27 +96,38 @@ def _homes(parts: Sequence[Term]) -> list[str]:
     return places + ["$X$ is any set"] * any(map(is_point, parts))
 
 
-def _on_unknowns(call: Term) -> Term:
-    """Return a call of the same function at plain unknowns, with the same parameters."""
-    count = len(call.args) - call.data.parameters
-    taken = {latex(parameter) for parameter in call.args[count:]}
-    pairs = zip((name for name in "xzuvst" if name not in taken), call.args[:count], strict=False)
-    slots = [array(name, *a.shape) if a.shape else scalars(name) for name, a in pairs]
-    return replace(call, args=(*slots, *call.args[len(slots) :]))
+def _python_functions(parts: Sequence[Term]) -> Iterator[Term]:
+    """Yield a call of each at plain unknowns, which keep their names if the box has such a call."""
+    calls = [part for part in parts if part.op == "apply" and part.data.is_python]
+    for template, call in {call.data.template: call for call in calls}.items():
+        count = len(call.args) - call.data.parameters
+        alike = (other.args[:count] for other in calls if other.data.template == template)
+        own = ([a.data.name for a in args if a.is_unknown and a.op != "index"] for args in alike)
+        taken = {latex(parameter) for parameter in call.args[count:]}
+        for choice in (*own, "xzuvst"):
+            names = [name for name in dict.fromkeys(choice) if name_latex(name) not in taken]
+            if len(names) >= count:
+                break
+        pairs = zip(names, call.args[:count], strict=False)
+        slots = [array(name, *a.shape) if a.shape else scalars(name) for name, a in pairs]
+        yield replace(call, args=(*slots, *call.args[len(slots) :]))
 
 
 def _formula_of(call: Term, case: Case) -> str:
     """Return what a Python function does to unknowns, if that is one short formula."""
     route, sizes = Algebra(case), sympy.Tuple(*(n for a in call.args for n in a.shape)).free_symbols
-    if any(
-        len(a.shape) > 1 or (a.shape and route.size(a.shape[0], {}) not in (1, 2, 3))
-        for a in call.args
-    ):
+    shapes = [[route.size(n, {}) for n in argument.shape] for argument in call.args]
+    if any(shape not in ([], [1], [2], [3]) for shape in shapes):
         return ""  # on many unknowns it could take minutes
-    with suppress(OutOfReach, Refused, UndefinedError, ValueError):
+    # sympy prints in alphabetical order, so scalars are named after their places until printed.
+    slots = [a for a in call.args[: len(call.args) - call.data.parameters] if not a.shape]
+    places = {sympy.Symbol(f"x{k}?", real=True): slot for k, slot in enumerate(slots)}
+    scope = {slot.data: fixed(place) for place, slot in places.items()}
+    letters = {place: latex(slot) for place, slot in places.items()}
+    with suppress(Exception):  # a function that is written for numbers may raise anything here
         entries = [(k,) for k in route.count(route.size(call.shape[0], {}))] if call.shape else [()]
-        values = [readable(route.value(call, {}, at)) for at in entries]
-        source = ", ".join(sympy.latex(value, ln_notation=True) for value in values)
+        values = [readable(route.value(call, scope, at)) for at in entries]
+        source = ", ".join(sympy.latex(v, ln_notation=True, symbol_names=letters) for v in values)
         where = ", ".join(f"${size} = {case[size]}$" for size in sympy.ordered(sizes))
         if width(source) <= WIDEST_FORMULA:
             source = rf"\left({source}\right)" if call.shape else source

@@ -245,8 +245,11 @@ class _Printer:
         while term.op == "entry":
             term, subscripts = term.args[0], [*map(latex, term.args[1:]), *subscripts]
         base = self.at(term, ATOM)
-        # Without a comma, two digits would be one number.
-        is_plain = all(len(s) == 1 for s in subscripts) and sum(map(str.isdigit, subscripts)) < 2
+        # Two digits are a row and a column in a square matrix, and elsewhere one number.
+        is_square, digits = term.shape[:1] == term.shape[1:], sum(map(str.isdigit, subscripts))
+        is_plain = all(len(s) == 1 for s in subscripts) and (is_square or digits < 2)
+        if is_square and digits == len(subscripts) == 1 and not is_plain:
+            subscripts.append(r"\cdot")
         joined = ("" if is_plain else ",").join(subscripts)
         return f"{_bracketed(base) if '_' in base and base[-1] != ')' else base}_{{{joined}}}"
 

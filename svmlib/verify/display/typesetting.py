@@ -25,6 +25,7 @@ from svmlib.verify.display.wording import (
 )
 from svmlib.verify.language.results import Result
 from svmlib.verify.language.rewriting import unhidden
+from svmlib.verify.language.steps import nested
 from svmlib.verify.language.terms import Node, Statement, Term, as_term, free_in
 from svmlib.verify.language.unknowns import Space
 
@@ -138,7 +139,7 @@ class _Setter:
 
     def names(self) -> str:
         """Fill the fold, also with what the check relies on and the proof does not mention."""
-        lines = [each for line in self.theorem.lines for each in line.walk()]
+        lines = nested(self.theorem.lines)
         printed = list(_printed(self.theorem.lines))
         notes = [
             f"As throughout, let {listing(facts)}." for facts in [self._declared(True)] if facts

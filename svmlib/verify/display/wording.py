@@ -165,7 +165,7 @@ def declaration(unknown: Term, about: Sequence[Node] = ()) -> str:
     """Say what an unknown was declared to be, if that is anything but real."""
     of = unknown.data
     if isinstance(of, Routine):
-        return f"${of.template.partition('(')[0]}$ symmetric" * of.symmetric
+        return f"${of.name}$ symmetric" * of.symmetric
     if unknown.op == "variable":
         entry = latex(_typical_entry(unknown, about))
         values = (
@@ -212,7 +212,7 @@ def declarations(unknowns: Sequence[Term], *about: Node, is_wish: bool = False) 
     found += [home(index) for node in nodes for index in _counted(node)]
     users: dict[str, dict[str, None]] = {}
     for node in (node for node in nodes if node.op == "apply" and node.data.parameters):
-        name = node.data.template.partition("(")[0]
+        name = node.data.name
         hidden = [f"${p}$" for p in node.args[-node.data.parameters :] if not shows(name, p)]
         users.setdefault(listing(hidden), {})[f"${name}$"] = None
     for shared, names in users.items():
@@ -244,14 +244,13 @@ def home(unknown: Term) -> str:
     """Say where an array or an index lies."""
     if isinstance(unknown.data, Point):
         return rf"${unknown} \in X$"
-    if unknown.op == "variable" and unknown.data.are_points:
-        return rf"${unknown[1]}, \dots, {unknown[as_term(unknown.shape[0])]} \in X$"
     if unknown.op == "index":
         return rf"${unknown} = 1, \dots, {as_term(unknown.data.size)}$"
     space = unknown.shape[-1]
     place = latex(as_term(space))
     place = place if isinstance(space, Space) else rf"\mathbb{{R}}^{{{place}}}"
-    if len(unknown.shape) == 2 and unknown.shape[0] != space:  # its rows are points
+    place = "X" if is_point(unknown) else place
+    if is_point(unknown) or (len(unknown.shape) == 2 and unknown.shape[0] != space):  # a list
         return rf"${unknown[1]}, \dots, {unknown[as_term(unknown.shape[0])]} \in {place}$"
     if isinstance(space, Space):
         return rf"${unknown} \in {place}$"

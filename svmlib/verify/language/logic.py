@@ -1,6 +1,6 @@
 """The vocabulary of statements: cases, implications, "for every", and conditions with a name."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -98,14 +98,18 @@ def exists(variables: Any, *parts: Any) -> Statement:
     return _quantified("some", variables, parts)
 
 
+def require_summed(variables: Iterable[Term]) -> None:
+    for index in (each for each in variables if each.op == "index" and each.shape):
+        raise Refused(f"the exponent vector {index} has a value only inside a Sum over it")
+
+
 def closed(part: Any, fixed: Collection[Any] = ()) -> Statement:
     """Read each free index that is not `fixed` as "for every"."""
     part = statement(part)
     if part.op == "labelled" or (part.op == "all" and part.data is None):
         return Statement(part.op, tuple(closed(each, fixed) for each in part.args), part.data)
     found = [unknown for key, unknown in part.free.items() if isinstance(key, Index)]
-    for index in (index for index in found if index.shape):
-        raise Refused(f"the exponent vector {index} has a value only inside a Sum over it")
+    require_summed(found)
     free = [index for index in found if index.data not in fixed]
     return for_all(sorted(free, key=lambda index: index.data.name), part)
 
@@ -144,6 +148,10 @@ def named_values(offered: Any) -> tuple[dict[Term, Term], ...]:
     for each in mappings:
         require_bindable(list(each))
     return tuple({unknown: as_term(value) for unknown, value in each.items()} for each in mappings)
+
+
+def values_in(named: Iterable[Mapping[Term, Term]]) -> list[Term]:
+    return [value for each in named for value in each.values()]
 
 
 def labelled(label: str, part: Any, caption: str = "") -> Statement:

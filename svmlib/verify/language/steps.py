@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from svmlib.verify.language.errors import Refused
-from svmlib.verify.language.logic import named_values, statement
+from svmlib.verify.language.logic import named_values, require_summed, statement, values_in
 from svmlib.verify.language.notation import require_bindable, several
 from svmlib.verify.language.results import Result
-from svmlib.verify.language.terms import Statement, Term
+from svmlib.verify.language.terms import Node, Statement, Term
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +22,15 @@ class Step:
     at: tuple[dict[Term, Term], ...] = ()
     only: tuple[Statement, ...] | None = None
 
-    def walk(self) -> list["Step"]:
-        return [self, *(each for block in self.blocks for inner in block for each in inner.walk())]
+    @property
+    def formulas(self) -> list[Node]:
+        """What it states, and the values that it offers."""
+        return [*self.statements, *values_in(self.at)]
+
+
+def nested(steps: Sequence[Any]) -> list[Any]:
+    """List steps, or the lines that were made of them, each followed by those in its blocks."""
+    return [each for step in steps for each in (step, *nested(sum(step.blocks, ())))]
 
 
 def _make(
@@ -37,28 +44,17 @@ def _make(
     only: Any = None,
 ) -> Step:
     cited = (using,) if isinstance(using, Result) else tuple(using)
-    require_bindable(several(variables))
-    for index in (each for each in several(variables) if each.op == "index" and each.shape):
-        raise Refused(f"the exponent vector {index} has a value only inside a Sum over it")
-    is_proof = all(isinstance(inner, Step) for block in blocks for inner in block)
+    variables, inside = several(variables), [inner for block in blocks for inner in block]
+    require_bindable(variables)
+    require_summed(variables)
+    is_proof = all(isinstance(inner, Step) for inner in inside)
     if not (isinstance(reason, str) and is_proof and all(isinstance(c, Result) for c in cited)):
         raise Refused("a step starts with its reason, cites theorems, and holds only other steps")
-    if not reason and any(
-        s.kind == "assume" for block in blocks for inner in block for s in inner.walk()
-    ):
+    if not reason and any(inner.kind == "assume" for inner in nested(inside)):
         raise Refused("an assumption must be printed, so give the step that holds it a reason")
     chosen = None if only is None else tuple(map(statement, only))
-    said = tuple(map(statement, statements))
-    return Step(
-        kind,
-        reason,
-        said,
-        several(variables),
-        tuple(map(tuple, blocks)),
-        cited,
-        named_values(at),
-        chosen,
-    )
+    said, parts = tuple(map(statement, statements)), tuple(map(tuple, blocks))
+    return Step(kind, reason, said, variables, parts, cited, named_values(at), chosen)
 
 
 def step(reason: str, *statements: Any, using: Any = (), at: Any = (), only: Any = None) -> Step:

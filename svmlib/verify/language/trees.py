@@ -59,6 +59,11 @@ def lengths(*nodes: Tree) -> set[sympy.Expr]:
     return {n for p in parts for n in ((p.data.size,) if p.op == "index" else p.shape)}
 
 
+def size_symbols(*nodes: Tree) -> set[sympy.Symbol]:
+    """Return the unknowns of which the `lengths` are made."""
+    return {symbol for length in lengths(*nodes) for symbol in length.free_symbols}
+
+
 def is_squared_norm(power: Tree) -> bool:
     base, exponent = power.args
     is_even = exponent.op == "constant" and exponent.data.is_Integer and exponent.data.is_even

@@ -47,6 +47,10 @@ class Routine:
     is_builtin: bool = False
 
     @property
+    def name(self) -> str:
+        return self.template.partition("(")[0]
+
+    @property
     def is_python(self) -> bool:
         """Whether a user wrote it."""
         return self.compute is not None and not self.is_builtin

@@ -12,6 +12,7 @@ from itertools import product
 from typing import Any, TypeVar
 
 import sympy
+import z3
 
 from svmlib.verify.core.arithmetic import repeatable
 from svmlib.verify.core.formulas import formula
@@ -21,7 +22,7 @@ from svmlib.verify.core.setting import Case, Setting
 from svmlib.verify.language.errors import OutOfReach, UndefinedError
 from svmlib.verify.language.logic import negation
 from svmlib.verify.language.terms import Statement, Term, as_term
-from svmlib.verify.language.trees import CALCULUS, has_op, is_whole, lengths
+from svmlib.verify.language.trees import CALCULUS, has_op, is_whole, size_symbols
 from svmlib.verify.refute.sampling import Sample
 from svmlib.verify.refute.solving import Question
 
@@ -105,7 +106,7 @@ def _least_values(unknowns: dict[Any, Term]) -> list[Case]:
     least = {
         k: sympy.Integer(0 if k.is_zero is None else -1 if k.is_negative else 1) for k in whole
     }
-    sizes = sympy.Tuple(*lengths(*unknowns.values())).free_symbols
+    sizes = size_symbols(*unknowns.values())
     alone = [{k: least[k]} for k in whole if k not in sizes and len(whole) > 1]
     return [*alone, least] if least else []
 
@@ -147,35 +148,19 @@ def _at_point(
 
 
 @_remembered
+@repeatable()
 def solved(setting: Setting, wanted: Sequence[Statement], is_thorough: bool) -> Example | None:
     """Ask z3 for values that meet the hypotheses and the `wanted` statements."""
-    statements = [*setting.constraints, *wanted]
+    statements, context = [*setting.constraints, *wanted], z3.Context()
     unknowns = setting.unknowns(*wanted)
-    trials = product(setting.cases, _small_sizes(unknowns, statements, is_thorough))
-    for case, sizes in trials:
-        # With the data drawn at random, what is left for z3 is far simpler.
-        for seed in [*range(6 if is_thorough else 2), None]:
-            if found := _asked(
-                setting, statements, case | sizes, unknowns, seed, is_thorough, not wanted
-            ):
-                return found
-    return None
-
-
-@repeatable()
-def _asked(
-    setting: Setting,
-    statements: Sequence[Statement],
-    sizes: Case,
-    unknowns: dict[Any, Term],
-    seed: int | None,
-    is_thorough: bool,
-    is_example: bool,
-) -> Example | None:
-    with suppress(OutOfReach, UndefinedError):
-        question = Question(setting, sizes, unknowns, seed, is_example)
-        if read := question.answer(statements, is_thorough):
-            return Example(_values(question, question.scope, unknowns, read), sizes)
+    # With the data drawn at random, what is left for z3 is far simpler.
+    seeds = [*range(6 if is_thorough else 2), None]
+    trials = product(setting.cases, _small_sizes(unknowns, statements, is_thorough), seeds)
+    for case, sizes, seed in trials:
+        with suppress(OutOfReach, UndefinedError):
+            question = Question(context, setting, case | sizes, wanted, seed)
+            if read := question.answer(statements, is_thorough):
+                return Example(_values(question, question.scope, unknowns, read), case | sizes)
     return None
 
 
@@ -183,7 +168,7 @@ def _small_sizes(
     unknowns: dict[Any, Term], statements: Sequence[Statement], is_thorough: bool
 ) -> Iterator[Case]:
     symbols = [key for key, u in unknowns.items() if u.op == "constant" and is_whole(u)]
-    sizes = sympy.Tuple(*lengths(*statements)).free_symbols
+    sizes = size_symbols(*statements)
     choices = []
     for symbol in symbols:
         values = map(sympy.Integer, (1, 2, 3) if symbol in sizes else (1, 2, 0, 3, -1, 12))

@@ -83,8 +83,10 @@ class Sample(Route):
         return self.draw.unknown(of, at)
 
     def settled(self, value: Value) -> Value:
-        if value.is_Rational or value.is_Float:
+        if _is_plain(value):
             return value
+        if value.has(sympy.Float):  # a node of a quadrature, at which nothing is exact any more
+            value = value.evalf(DIGITS)
         try:
             number = value.evalf(20, strict=True, maxn=200)
         except PrecisionExhausted:  # its terms cancel to 200 digits
@@ -99,6 +101,8 @@ class Sample(Route):
     def call(self, routine: Routine, arguments: tuple[Any, ...]) -> Any:
         if routine.compute in (sympy.sqrt, *COUNTS) and any(a.is_negative for a in arguments):
             raise UndefinedError  # sympy has an answer, and the checker's language has none
+        if routine.compute in (sympy.Max, sympy.Min) and all(map(_is_plain, arguments)):
+            return (max if routine.compute is sympy.Max else min)(arguments)  # sympy's are slow
         return super().call(routine, arguments)
 
     def slope_at_zero(self, curve: Curve) -> Value:
@@ -151,6 +155,11 @@ class Sample(Route):
         if self.rounding and 0 < abs(number) <= self.rounding and sign in "<>≠":
             return None
         return is_nearly(number, sign, self.rounding)
+
+
+def _is_plain(value: Value) -> bool:
+    """Say whether a value is a plain number, with nothing left to work out."""
+    return bool(value.is_Rational or value.is_Float)
 
 
 def _quadrature(curve: Callable[[Any], Value], ends: list[Any]) -> Any:

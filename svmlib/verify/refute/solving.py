@@ -3,7 +3,7 @@
 import operator
 import random
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from itertools import product
 from typing import Any
 
@@ -11,7 +11,7 @@ import sympy
 import z3
 
 from svmlib.verify.core.algebra import Algebra, Listed
-from svmlib.verify.core.arithmetic import COMPARE, verdict
+from svmlib.verify.core.arithmetic import AND, IMPLIES, OR, PLUS, RELATIONS, TIMES, make, verdict
 from svmlib.verify.core.binders import IsPositive, IsZero
 from svmlib.verify.core.conditions import domain
 from svmlib.verify.core.formulas import All, Every, Formula, Sign, denied, formula
@@ -19,7 +19,7 @@ from svmlib.verify.core.scopes import Position, Scope, Value, fixed
 from svmlib.verify.core.setting import Case, Setting
 from svmlib.verify.core.sums import Entry
 from svmlib.verify.language.errors import OutOfReach, UndefinedError
-from svmlib.verify.language.terms import Statement, Term
+from svmlib.verify.language.terms import Node, Statement, Term
 from svmlib.verify.language.trees import is_whole, lengths
 from svmlib.verify.language.unknowns import SIGNS, Index, Routine, Variable, declared_sign
 from svmlib.verify.refute.sampling import Sample
@@ -31,15 +31,11 @@ class Question(Algebra):
     """Unless `seed` is None, matrices, labels, positive scalars and functions are drawn for z3."""
 
     def __init__(
-        self,
-        setting: Setting,
-        sizes: Case,
-        unknowns: dict[Any, Term],
-        seed: int | None,
-        is_example: bool,
+        self, context: Any, setting: Setting, sizes: Case, wanted: Sequence[Node], seed: int | None
     ) -> None:
         super().__init__(sizes)
-        self.is_example = is_example
+        self.context, self.make = context, partial(make, context)
+        unknowns, self.is_example = setting.unknowns(*wanted), not wanted
         self.seed, self.sample = seed, Sample(sizes, seed or 0, is_small=True)
         self.scope = setting.scope(self)
         self.numbers: dict[Value, Any] = {}
@@ -49,7 +45,6 @@ class Question(Algebra):
         drawn = [u for u in self.open if seed is not None and _is_data(u)]
         if seed and not drawn and len(self.open) == len(unknowns.keys() - sizes.keys()):
             raise OutOfReach("there is nothing to draw")
-        self.context = z3.Context()
         self.scope.update({u.data: self._drawn(u) for u in drawn})
 
     def _drawn(self, unknown: Term) -> Callable[[Position], Value]:
@@ -78,7 +73,7 @@ class Question(Algebra):
         entries = (entry for u in finite for entry in self._all_entries(u, self.scope))
         facts += [self._kind(entry) for entry in entries if not entry.is_number]
         solver = z3.Then("simplify", self.tactic, ctx=self.context).solver()
-        solver.add(*facts, *self.roots)
+        solver.add(self.make(AND, *facts, *self.roots))
         if verdict(solver, THOROUGH if is_thorough else QUICK) != z3.sat:
             return None
         model = solver.model()
@@ -95,14 +90,15 @@ class Question(Algebra):
         """Translate for z3. A part that cannot be evaluated becomes "false", which is safe."""
         try:
             if isinstance(fact, Sign):
-                return COMPARE[fact.sign](self._number(fact.value), 0)
+                return self._compared(fact.value, fact.sign)
             if isinstance(fact, Every):
                 return self._quantified(fact)
         except (OutOfReach, UndefinedError):
-            return z3.BoolVal(False, self.context)
-        is_all = isinstance(fact, All)
-        parts = [*map(self._fact, fact.parts), z3.BoolVal(is_all, self.context)]
-        return z3.And(parts) if is_all else z3.Or(parts)
+            return self.make(OR)
+        return self.make(AND if isinstance(fact, All) else OR, *map(self._fact, fact.parts))
+
+    def _compared(self, value: Value, sign: str, other: int = 0) -> Any:
+        return self.make(RELATIONS[sign], self._number(value), self._number(sympy.Integer(other)))
 
     def _quantified(self, every: Every) -> Any:
         whole = [variable for variable in every.variables if is_whole(variable)]
@@ -116,19 +112,17 @@ class Question(Algebra):
             reals = tuple(variable for variable in every.variables if not is_whole(variable))
             scope = every.scope | {v.data: fixed(k) for v, k in zip(whole, values, strict=True)}
             options.append(self._bound(every, reals, self.arbitrary(reals, scope, f"!{self.tags}")))
-        return z3.Or(options) if every.is_denied else z3.And(options)
+        return self.make(OR if every.is_denied else AND, *options)
 
     def _bound(self, every: Every, reals: tuple[Term, ...], scope: Scope) -> Any:
         # The new unknowns are plain reals to z3, so their kind is stated here.
         entries = [e for variable in reals for e in self._all_entries(variable, scope)]
-        kinds = [self._kind(entry) for entry in entries]
-        kinds += [
-            self._fact(formula(self, k, scope))
-            for v in every.variables
-            if is_whole(v)
-            for k in domain(v)
+        declared = (kind for v in every.variables if is_whole(v) for kind in domain(v))
+        kinds = [
+            *map(self._kind, entries),
+            *(self._fact(formula(self, k, scope)) for k in declared),
         ]
-        is_of_kind = z3.And([*kinds, z3.BoolVal(True, self.context)])
+        is_of_kind = self.make(AND, *kinds)
         is_quantified = bool(entries) and (bool(self.quantifiers) or not every.is_denied)
         self.quantifiers += is_quantified
         try:
@@ -136,23 +130,22 @@ class Question(Algebra):
         finally:
             self.quantifiers -= is_quantified
         if not is_quantified:
-            return z3.And(is_of_kind, body)
+            return self.make(AND, is_of_kind, body)
         self.tactic = "smt" if self.tactic == "smt" else "nlqsat"
         constants = [self._number(entry) for entry in entries]
         if every.is_denied:
-            return z3.Exists(constants, z3.And(is_of_kind, body))
-        return z3.ForAll(constants, z3.Implies(is_of_kind, body))
+            return z3.Exists(constants, self.make(AND, is_of_kind, body))
+        return z3.ForAll(constants, self.make(IMPLIES, is_of_kind, body))
 
     def _all_entries(self, variable: Term, scope: Scope) -> list[Value]:
         axes = (self.count(self.size(size, scope)) for size in variable.shape)
         return list(dict.fromkeys(self.value(variable, scope, at) for at in product(*axes)))
 
     def _kind(self, entry: Value) -> Any:
-        number = self._number(entry)
         if values := getattr(entry, "values", None):
-            return z3.Or([number == value for value in values])
+            return self.make(OR, *(self._compared(entry, "=", value) for value in values))
         sign = declared_sign(entry)
-        return COMPARE[SIGNS[sign]](number, 0) if sign else z3.BoolVal(True, self.context)
+        return self._compared(entry, SIGNS[sign]) if sign else self.make(AND)
 
     def _number(self, value: Value) -> Any:
         if value not in self.numbers:
@@ -161,7 +154,7 @@ class Question(Algebra):
 
     def _translated(self, value: Value) -> Any:
         if value.is_Rational:
-            return z3.RealVal(str(value), self.context)
+            return z3.RealVal(f"{value.p}/{value.q}", self.context)
         if value.is_Symbol or (isinstance(value, Entry) and not isinstance(value.key, Routine)):
             return z3.Real(f"u{len(self.numbers)}", self.context)
         flat = (part for a in value.args for part in (a.args if isinstance(a, Listed) else [a]))
@@ -176,13 +169,11 @@ class Question(Algebra):
                 if value.symmetric and shape[0] != shape[1]:
                     raise OutOfReach("its arguments cannot change places")
                 return call(*args) + call(*swapped) if value.symmetric else call(*args)
-            case sympy.Add():
-                return z3.Sum(args)
-            case sympy.Mul():
-                return z3.Product(args)
+            case sympy.Add() | sympy.Mul():
+                return self.make(PLUS if value.is_Add else TIMES, *args)
             case sympy.Pow() if (2 * value.exp).is_Integer:
                 base = args[0] if value.exp.is_Integer else self._root(args[0])
-                power = reduce(operator.mul, [base] * abs(value.exp.p))
+                power = self.make(TIMES, *[base] * abs(value.exp.p))
                 return power if value.exp > 0 else 1 / power
             case sympy.Abs():
                 return z3.If(args[0] >= 0, args[0], -args[0])
@@ -192,9 +183,8 @@ class Question(Algebra):
                 is_better = operator.ge if isinstance(value, sympy.Max) else operator.le
                 return reduce(lambda a, b: z3.If(is_better(a, b), a, b), args)
             case IsPositive() | IsZero():
-                return z3.If(
-                    args[0] > 0 if isinstance(value, IsPositive) else args[0] == 0, one, 0 * one
-                )
+                sign = ">" if isinstance(value, IsPositive) else "="
+                return z3.If(self._compared(value.args[0], sign), one, 0 * one)
         raise OutOfReach(f"z3 does not know {value.func}")
 
     def _root(self, square: Any) -> Any:

@@ -1,6 +1,5 @@
 """Ways to take a polynomial apart, which suggest what to multiply a fact by."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 import sympy
@@ -10,20 +9,22 @@ from svmlib.verify.core.scopes import Value
 from svmlib.verify.core.sums import Total, multiply_out, total
 
 
-def factorisations(value: Value) -> Iterator[tuple[Value, Value]]:
+@lru_cache(maxsize=2**10)
+def factorisations(value: Value) -> list[tuple[Value, Value]]:
     """Split a polynomial into a factor and the rest, for as long as that goes."""
     monomials = monomials_of(value)
     if not 0 < len(monomials) < 30:
-        return
+        return []
     # sympy factorises in plain symbols only.
     unknowns = dict.fromkeys(factor for monomial in monomials for factor in powers(monomial))
     names = {sympy.Symbol(f"f{k}"): unknown for k, unknown in enumerate(unknowns)}
     plain = multiply_out(value).xreplace({unknown: name for name, unknown in names.items()})
     found = powers(sympy.factor(plain)).items()
     factors = [f.xreplace(names) for f, times in found for _ in range(times) if not f.is_number]
-    yield from ((sympy.Mul(*factors[:k]), factors[k]) for k in range(1, len(factors)))
+    return [(sympy.Mul(*factors[:k]), factors[k]) for k in range(1, len(factors))]
 
 
+@lru_cache(maxsize=2**16)
 def quotient(monomial: Value, divisor: Value) -> Value | None:
     have = powers(monomial)
     divides = all(have.get(factor, 0) >= times for factor, times in powers(divisor).items())
@@ -47,10 +48,13 @@ def leading(value: Value) -> list[Value]:
     return [monomial for monomial in monomials if degree(monomial) == max(map(degree, monomials))]
 
 
-def summands(monomial: Value, k: sympy.Symbol, size: Value) -> Iterator[Value]:
-    """Yield each way to write a monomial as a sum over k."""
+@lru_cache(maxsize=2**12)
+def summands(monomial: Value, k: sympy.Symbol, size: Value) -> list[Value]:
+    """List each way to write a monomial as a sum over k."""
+    found = []
     for whole in (factor for factor in powers(monomial) if isinstance(factor, Total)):
         body, ranges = whole.opened()
         for index in (index for index, n in ranges.items() if n == size):
             others = {other: n for other, n in ranges.items() if other != index}
-            yield monomial / whole * total(body.xreplace({index: k}), others)
+            found.append(monomial / whole * total(body.xreplace({index: k}), others))
+    return found

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations, count, islice, product
+from itertools import chain, combinations, count, islice, product
 from typing import Any
 
 import sympy
@@ -59,13 +59,9 @@ class Search:
         # The goal is opened before anything else is known, so that what it mentions comes first.
         while waiting := [said for said in self.rules.denials if self._is_new("witness", said)]:
             self.witnesses += map(self.rules.witness, waiting)
-        self.scope = rules.scope | {
-            key: value for found in self.witnesses for key, value in found.items()
-        }
         opened = [(key, value) for found in self.witnesses for key, value in found.items()]
-        self.goal_indices = [
-            (v(()), v) for k, v in opened if isinstance(k, Index) and k.degree is None
-        ]
+        self.scope = rules.scope | dict(opened)
+        self.goal_indices = [v for k, v in opened if isinstance(k, Index) and k.degree is None]
         self.goal_signs, self.goal_sums = list(self.rules.signs), list(self.route.sums)
         self.rules.hypotheses()
         self.explained = 0
@@ -87,13 +83,10 @@ class Search:
         self.add_up_goal()
 
     def multiply_goal(self) -> None:
-        for first, second in (
-            pair for sign in self.goal_signs for pair in factorisations(sign.value)
-        ):
+        values = [sign.value for sign in self.goal_signs]
+        for first, second in chain.from_iterable(map(factorisations, values)):
             self.rules.product(first, second)
-        self._multiply(
-            [monomial for sign in self.goal_signs for monomial in monomials_of(sign.value)]
-        )
+        self._multiply([monomial for value in values for monomial in monomials_of(value)])
 
     def multiply_all(self) -> None:
         self._multiply(self.rules.monomials)
@@ -177,7 +170,7 @@ class Search:
         """Values with one or two free indices are tried at the indices that the goal has."""
         free = [key for key, unknown in used.items() if unknown.op == "index" and not unknown.shape]
         sizes = [self.route.size(key.size, self.scope) for key in free]
-        fits = ([v for k, v in self.goal_indices if self.route.ranges[k] == n] for n in sizes)
+        fits = ([v for v in self.goal_indices if self.route.ranges[v(())] == n] for n in sizes)
         for values in product(*fits) if 0 < len(free) < 3 else ():
             yield dict(zip(free, values, strict=True))
 
@@ -242,7 +235,7 @@ class Search:
     def _multiples(self, monomial: Value, equations: list[Value]) -> Iterator[Callable[[], None]]:
         for h in equations:
             for factor in (quotient(monomial, term) for term in leading(h)):
-                if factor not in (None, 1) and self._is_new("product", h, factor):
+                if factor is not None and factor != 1 and self._is_new("product", h, factor):
                     yield lambda h=h, factor=factor: self.rules.product(h, factor)  # type: ignore[misc]
         for content, every in list(self.rules.affirmed.items()):
             index, said = every.variables[0], content[-1]
@@ -250,11 +243,13 @@ class Search:
                 continue
             size = self.route.size(index.data.size, every.scope)
             k = self._generic_for(sympy.Tuple(monomial, content), size)
+            if not (ways := summands(monomial, k, size)):
+                continue
             h = every.body(every.scope | {index.data: fixed(k)})
             assert isinstance(h, Sign)
-            for summand in summands(monomial, k, size):
-                for term in (term for term in leading(h.value) if term.has(k)):
-                    constant, varying = term.as_independent(k, as_Add=False)
+            parts = [t.as_independent(k, as_Add=False) for t in leading(h.value) if t.has(k)]
+            for summand in ways:
+                for constant, varying in parts:
                     if (factor := quotient(summand, varying)) is None:
                         continue
                     factor = quotient(factor, constant) or factor
