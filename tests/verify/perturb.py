@@ -126,8 +126,8 @@ def _stronger(statement: Statement) -> Iterator[tuple[str, Statement]]:
                 replace(statement, args=(all_of(*rest), args[1])),
             )
     places = {"all": args, "any": args, "iff": args, "implies": args[1:]}.get(statement.op, ())
-    is_worded = statement.op == "definition" and len(args) == 1  # one clause, and no general notion
-    for part in args[:1] if is_worded or statement.op in ("every", "some", "labelled") else places:
+    is_wrapped = statement.op in ("every", "some", "labelled", "definition", "call")
+    for part in args[:1] if is_wrapped else places:
         for change, stronger in _stronger(part):
             yield change, replace(statement, args=tuple(stronger if a is part else a for a in args))
 

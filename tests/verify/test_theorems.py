@@ -231,6 +231,19 @@ def test_what_could_be_sharpened_survives_and_nothing_else():
     assert survivors == {"without $t > 0$", r"$a b \ge 0$ made strict"}
 
 
+def test_a_condition_with_arguments_is_tightened_too():
+    is_upright = v.condition("$#1$ is upright", t >= 0, of=t)
+    blunt = theorem("Blunt", is_upright(a * b), given=[a > 0, b > 0])
+    survivors = {each.change for each in sharpenings(blunt) if survives(each, blunt)}
+    assert survivors == {r"$t \ge 0$ made strict"}
+
+
+def test_the_rules_know_a_determinant_and_do_not_look_inside_a_python_function():
+    check("Determinant", v.implies(a * b > 1, v.det([[a, 1], [1, b]]) > 0))
+    with pytest.raises(CheckFailed, match="Only algebra looks inside"):
+        check("Twice", v.implies(a > 0, v.function("f", lambda x: 2 * x)(a) > a))
+
+
 @pytest.mark.parametrize(
     ("statement", "said"),
     [

@@ -46,7 +46,7 @@ def _halves(monomial: Value) -> tuple[Value, Value]:
 
 
 def make(context: z3.Context, operation: Any, *parts: Any) -> Any:
-    """Build a term by z3's C interface. Its Python operators take ten times as long."""
+    """Build a term by z3's C interface. Its Python operators are far slower."""
     arguments = [part.ast for part in parts]
     if operation in (AND, OR, PLUS, TIMES, RELATIONS["≠"]):  # these take an array
         arguments = [len(parts), (z3.Ast * len(parts))(*arguments)]

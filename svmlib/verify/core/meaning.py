@@ -169,11 +169,8 @@ class Route(Scoped):
         """Return 1 where a formula with no quantifier holds, and 0 elsewhere."""
         if isinstance(test, Sign):
             value = expand(self.settled(test.value))
-            strict = (
-                IsZero(value)
-                if test.sign in "=≠"
-                else IsPositive(value * (-1) ** (test.sign in "<≥"))
-            )
+            facing = -value if test.sign in "<≥" else value
+            strict = IsZero(value) if test.sign in "=≠" else IsPositive(facing)
             return strict if test.sign in "=<>" else 1 - strict
         parts = [self.truth(part) for part in test.parts]  # type: ignore[union-attr]
         return (

@@ -85,7 +85,7 @@ class Polynomials(Algebra):
     def call(self, routine: Routine, arguments: tuple[Any, ...]) -> Any:
         assert routine.compute
         if routine.is_python:
-            raise OutOfReach(f"only algebra looks inside ${routine.name}$: write it with define()")
+            raise OutOfReach("the prover knows nothing of Python functions")
         name = routine.compute.__name__
         if name == "determinant":
             return sympy.Matrix(arguments[0]).det("berkowitz")  # this method never divides

@@ -162,11 +162,8 @@ def size_cases(
             if a.xreplace(case) != b.xreplace(case):
                 raise Refused(f"the sizes {a} and {b} would have to be equal")
         for size, n in case.items():
-            if not n.is_Integer or sympy.failing_assumptions(n, **size.assumptions0).keys() & {
-                "positive",
-                "negative",
-                "zero",
-            }:
+            broken = sympy.failing_assumptions(n, **size.assumptions0).keys()
+            if not n.is_Integer or broken & {"positive", "negative", "zero"}:
                 raise Refused(f"{size} cannot be {n}, given how it was declared")
         cases.append(case)
     if not cases:

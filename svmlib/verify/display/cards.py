@@ -64,17 +64,8 @@ def make_card(
     body = [line, *formulas, *sentences] if kind == "refutation" else [*formulas, *sentences, line]
     markdown = "\n\n".join(filter(None, [*body, folded(names)]))
     apart = [" ".join(equation) for equation in equations]
-    return Card(
-        markdown,
-        {
-            "kind": kind,
-            "together": "".join(formulas),
-            "apart": apart,
-            "sentences": list(sentences),
-            "names": names,
-            **parts,
-        },
-    )
+    pieces = {"together": "".join(formulas), "apart": apart, "sentences": list(sentences)}
+    return Card(markdown, {"kind": kind, **pieces, "names": names, **parts})
 
 
 def folded(body: str, title: str = NAMES) -> str:

@@ -88,15 +88,10 @@ class CheckFailed(Displayed, Exception):
             if latex(side) != latex(value) and width(_rounded(value, places)[1]) <= WIDEST_VALUE
         ]
         said = [each for each in said if each not in where]
-        if said:
-            return [
-                sentence(
-                    f"at {listing(where)}, we have {listing(said)}"
-                    if where
-                    else f"in fact {listing(said)}"
-                ).replace("we have the", "the")
-            ]
-        return [f"It fails at {listing(where)}."] * bool(where)
+        if not said:
+            return [f"It fails at {listing(where)}."] * bool(where)
+        opening = f"at {listing(where)}, we have" if where else "in fact"
+        return [sentence(f"{opening} {listing(said)}").replace("we have the", "the")]
 
     def card(self) -> Card:
         equations, sentences = laid_out([self.relation], equals=r"\overset{?}{=}")

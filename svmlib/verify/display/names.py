@@ -50,25 +50,16 @@ def _names(node: Node) -> Iterator[tuple[str, Any]]:
             yield "e", sympy.E
     elif node.op == "apply":
         head = re.sub(r"\((#\d(, )?)*\)$", "", node.data.template)
-        yield (
-            head,
-            (
-                node.data.compute,
-                node.data.symmetric,
-                node.shape,
-                [a.form for a in node.args[len(node.args) - node.data.parameters :]],
-            ),
-        )
+        parameters = [a.form for a in node.args[len(node.args) - node.data.parameters :]]
+        yield head, (node.data.compute, node.data.symmetric, node.shape, parameters)
     elif node.op == "definition" and (not isinstance(node, Term) or "#" in node.data):
         if node.data is not None:
             yield node.data, node.form
     elif base.op == "variable" and base.data.are_points:  # it is never printed whole
         yield f"{base}•", base.form
     elif base.op in ("variable", "index", "definition", "identity"):
-        yield (
-            latex(base) + "•" * len(subscripts),
-            "identity" if base.op == "identity" else base.form,
-        )
+        named = "identity" if base.op == "identity" else base.form
+        yield latex(base) + "•" * len(subscripts), named
         if base.shape and base.op != "identity":  # v and vᵢ belong together, unlike x and rows xᵢ
             yield latex(base) + "◦" * len(base.shape), base.form
     if node.op == "index":

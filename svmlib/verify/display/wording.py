@@ -167,25 +167,21 @@ def declaration(unknown: Term, about: Sequence[Node] = ()) -> str:
     if isinstance(of, Routine):
         return f"${of.name}$ symmetric" * of.symmetric
     if unknown.op == "variable":
-        entry = latex(_typical_entry(unknown, about))
-        values = (
-            r"= \pm 1" if set(of.values or ()) == {-1, 1} else rf"\in \{{{str(of.values)[1:-1]}\}}"
-        )
-        facts = [f"${entry} {values}$"] * bool(of.values) + [
-            f"${unknown}$ symmetric"
-        ] * of.symmetric
+        facts = [f"${unknown}$ symmetric"] * of.symmetric
+        if of.values:
+            listed = rf"\in \{{{str(of.values)[1:-1]}\}}"
+            values = r"= \pm 1" if set(of.values) == {-1, 1} else listed
+            facts.insert(0, f"${_typical_entry(unknown, about)} {values}$")
         return ", ".join(facts)
     if unknown.op == "index":
         return ""
-    sign = declared_sign(of)
-    if is_whole(unknown):
-        first = {"positive": 1, "nonnegative": 0}.get(sign or "")
-        if first is not None:
-            return rf"${unknown} \in \{{{first}, {first + 1}, \ldots\}}$"
-    fact = (
-        f"${unknown} {LATEX_SIGNS[SIGNS[sign]]} 0$" if sign else f"${unknown}$" * is_whole(unknown)
-    )
-    return f"whole {fact}" if is_whole(unknown) else fact
+    sign, whole = declared_sign(of), "whole " * is_whole(unknown)
+    if whole and of.is_nonnegative:
+        first = int(sign == "positive")
+        return rf"${unknown} \in \{{{first}, {first + 1}, \ldots\}}$"
+    if sign:
+        return f"{whole}${unknown} {LATEX_SIGNS[SIGNS[sign]]} 0$"
+    return whole and f"whole ${unknown}$"
 
 
 def _typical_entry(array: Term, about: Sequence[Node]) -> Node:

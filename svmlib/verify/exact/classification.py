@@ -20,7 +20,7 @@ from svmlib.verify.core.setting import Instance
 from svmlib.verify.display.printing import relation_latex, side_by_side
 from svmlib.verify.exact.pivoting import solve_complementarity
 from svmlib.verify.language.notation import Sum, array, define, half, indices, scalars, sizes
-from svmlib.verify.language.terms import as_term
+from svmlib.verify.language.terms import Statement, Term, as_term
 
 MAX_POINTS = 30
 LINEAR = Linear()
@@ -28,7 +28,7 @@ LINEAR = Linear()
 
 def rational(number: Any) -> sympy.Expr:
     """Read a float as the decimal that it prints as, so that 0.1 is 1/10."""
-    return sympy.oo if number == math.inf else sympy.Rational(str(number))
+    return sympy.S(number) if number in (math.inf, -math.inf) else sympy.Rational(str(number))
 
 
 def _kernel_words(kernel: Kernel) -> str:
@@ -185,6 +185,10 @@ class Expansion(ABC):
         """The positions, counted from 0, of the support vectors."""
         return [position for position, c in enumerate(self.coefficients) if c != 0]
 
+    def _certified(self, feasible: Sequence[Statement], primal: Term, dual: Term) -> Claim:
+        no_gap = define("P", primal) == self.optimum, define("D", dual) == self.optimum
+        return check("Feasible, with no duality gap", *feasible, *no_gap, on=self)
+
     def _name(self, parameters: str) -> str:
         kernel = [f"kernel {_kernel_words(self.kernel)}"] * (self.kernel != LINEAR)
         return ", ".join([self.data.name, parameters, *kernel])
@@ -254,17 +258,14 @@ class ExactSolution(Expansion):
         squared_norm = Sum(alpha[i] * alpha[j] * y[i] * y[j] * K[i, j], i, j)
         score = define("f(x_i)", Sum(alpha[j] * y[j] * K[i, j], j) + b)
         is_soft = self.C.is_finite
-        P = define("P", half * squared_norm + (C * Sum(xi[i], i) if is_soft else 0))
-        D = define("D", Sum(alpha[i], i) - half * squared_norm)
-        relations = [
+        primal = half * squared_norm + (C * Sum(xi[i], i) if is_soft else 0)
+        feasible = [
             alpha[i] >= 0,
             *([alpha[i] <= C, xi[i] >= 0] if is_soft else []),
             Sum(alpha[i] * y[i], i) == 0 if self.fit_intercept else b == 0,
             y[i] * score >= (1 - xi[i] if is_soft else 1),
-            P == self.optimum,
-            D == self.optimum,
         ]
-        return check("Feasible, with no duality gap", *relations, on=self)
+        return self._certified(feasible, primal, Sum(alpha[i], i) - half * squared_norm)
 
     def __repr__(self) -> str:
         return f"ExactSolution(alpha={list(self.alpha)}, b={self.b}, optimum={self.optimum})"
@@ -301,10 +302,7 @@ def maximise(
         return None
     c, box = y * found[:n], walls(y, np.asarray(bound))
     low, high = offset_bounds(c, y * q - gram @ c, *box, range(n)) if has_offset else (0, 0)
-    return sympy.Matrix(found[:n]), (
-        -sympy.oo if low == -math.inf else rational(low),
-        rational(high),
-    )
+    return sympy.Matrix(found[:n]), (rational(low), rational(high))
 
 
 def solve_exactly(

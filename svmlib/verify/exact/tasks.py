@@ -8,7 +8,7 @@ import sympy
 
 from svmlib.dual import NotSeparableError
 from svmlib.kernels import Kernel
-from svmlib.verify.claims import Claim, check
+from svmlib.verify.claims import Claim
 from svmlib.verify.exact.classification import LINEAR, Expansion, Sample, maximise, price, rational
 from svmlib.verify.language.notation import Sum, array, define, half, indices, scalars, sizes
 
@@ -68,19 +68,17 @@ class ExactRegression(Expansion):
         squared_norm = Sum((up[i] - down[i]) * (up[j] - down[j]) * K[i, j], i, j)
         score = define("f(x_i)", Sum((up[j] - down[j]) * K[i, j], j) + b)
         is_soft = self.C.is_finite
-        P = define("P", half * squared_norm + (C * Sum(xi[i] + xi_star[i], i) if is_soft else 0))
+        primal = half * squared_norm + (C * Sum(xi[i] + xi_star[i], i) if is_soft else 0)
         gain = Sum(t[i] * (up[i] - down[i]) - epsilon * (up[i] + down[i]), i)
-        relations = [
+        feasible = [
             up[i] >= 0,
             down[i] >= 0,
             *([up[i] <= C, down[i] <= C, xi[i] >= 0, xi_star[i] >= 0] if is_soft else []),
             Sum(up[i] - down[i], i) == 0,
             t[i] - score <= (epsilon + xi[i] if is_soft else epsilon),
             score - t[i] <= (epsilon + xi_star[i] if is_soft else epsilon),
-            P == self.optimum,
-            define("D", gain - half * squared_norm) == self.optimum,
         ]
-        return check("Feasible, with no duality gap", *relations, on=self)
+        return self._certified(feasible, primal, gain - half * squared_norm)
 
     def __repr__(self) -> str:
         found = f"coefficients={list(self.coefficients)}, b={self.b}, optimum={self.optimum}"
@@ -127,23 +125,18 @@ class ExactOneClass(Expansion):
     def certificate(self) -> Claim:
         """Check, without reference to the solver, that both problems are feasible and P = D."""
         n, (nu, rho) = sizes("n"), scalars("nu rho")
-        (i, j), alpha, xi, K = (
-            indices("i j", n),
-            array("alpha", n),
-            array("xi", n),
-            array("K", n, n),
-        )
+        i, j = indices("i j", n)
+        alpha, xi, K = array("alpha", n), array("xi", n), array("K", n, n)
         squared_norm = Sum(alpha[i] * alpha[j] * K[i, j], i, j)
-        relations = [
+        feasible = [
             alpha[i] >= 0,
             alpha[i] <= 1 / (nu * n),
             Sum(alpha[i], i) == 1,
             xi[i] >= 0,
             Sum(alpha[j] * K[i, j], j) >= rho - xi[i],
-            define("P", half * squared_norm - rho + Sum(xi[i], i) / (nu * n)) == self.optimum,
-            define("D", -half * squared_norm) == self.optimum,
         ]
-        return check("Feasible, with no duality gap", *relations, on=self)
+        primal = half * squared_norm - rho + Sum(xi[i], i) / (nu * n)
+        return self._certified(feasible, primal, -half * squared_norm)
 
     def __repr__(self) -> str:
         return f"ExactOneClass(alpha={list(self.alpha)}, rho={self.rho}, optimum={self.optimum})"

@@ -19,9 +19,8 @@ from svmlib.verify.language.unknowns import (
     declared,
 )
 
-PROVED = (
-    Path(__file__).parents[1] / "proved"
-)  # written by `make refresh`, and compared by the tests
+# Written by `make refresh`, and compared by the tests.
+PROVED = Path(__file__).parents[1] / "proved"
 CLASSES: dict[str, Any] = {
     kind.__name__: kind
     for kind in (Term, Statement, Relation, Variable, Index, sympy.Symbol, Space, Point)
@@ -46,14 +45,9 @@ class Result:
         rows: dict[str, int] = {}
 
         def place(node: Node) -> int:
-            fields = [
-                node.op,
-                list(map(place, node.args)),
-                *map(_plain, (node.data, node.shape, node.is_row)),
-            ]
-            return rows.setdefault(
-                json.dumps([type(node).__name__, *fields], ensure_ascii=False), len(rows)
-            )
+            facts = map(_plain, (node.data, node.shape, node.is_row))
+            row = [type(node).__name__, node.op, list(map(place, node.args)), *facts]
+            return rows.setdefault(json.dumps(row, ensure_ascii=False), len(rows))
 
         place(self.statement)
         head = json.dumps([self.title, self.assumptions, self.cites], ensure_ascii=False)
@@ -102,21 +96,15 @@ def _read(value: Any) -> Any:
     match kind:
         case "Routine":
             template, name, symmetric = parts
-            return (
-                Routine(template, BUILTIN[name].compute, is_builtin=True)
-                if name
-                else Routine(template, None, symmetric)
-            )
+            compute = BUILTIN[name].compute if name else None
+            return Routine(template, compute, symmetric, is_builtin=bool(name))
         case "Symbol" | "Space" | "Point":
             return CLASSES[kind](parts[0], **parts[1])
         case "Rational":
             return sympy.Rational(*parts)
         case "sympy":
-            return (
-                getattr(sympy, parts[0])(*_read(parts[1]))
-                if parts[1]
-                else getattr(sympy.S, parts[0])
-            )
+            name, args = parts
+            return getattr(sympy, name)(*_read(args)) if args else getattr(sympy.S, name)
         case "set":
             return frozenset(_read(parts))
     return CLASSES[kind](*_read(parts))

@@ -1,7 +1,7 @@
 """Put a name's formula in its place: on request, and wherever the name would mislead."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import sympy
 
@@ -52,10 +52,7 @@ class _Place:
     def varying(self, variables: tuple[Term, ...]) -> "_Place":
         return replace(self, bound=self.bound | {v.data for v in variables if v.op != "index"})
 
-    def rewritten(self, node: Kind) -> Kind:
-        return cast(Kind, self._rewritten(node))
-
-    def _rewritten(self, node: Any) -> Node:
+    def rewritten(self, node: Any) -> Any:
         changed = self.values.keys() & node.free.keys()
         if node.is_unknown and node.data in changed:
             return self.values[node.data]

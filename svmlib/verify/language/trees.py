@@ -53,6 +53,10 @@ def has_op(ops: tuple[str, ...], *nodes: Tree) -> bool:
     return any(part.op in ops for node in nodes for part in node.walk())
 
 
+def has_python(*nodes: Tree) -> bool:
+    return any(part.op == "apply" and part.data.is_python for node in nodes for part in node.walk())
+
+
 def lengths(*nodes: Tree) -> set[sympy.Expr]:
     """Return the length of every axis, and the range of every index."""
     parts = [part for node in nodes for part in node.walk()]

@@ -22,7 +22,7 @@ from svmlib.verify.core.setting import Case, Setting
 from svmlib.verify.language.errors import OutOfReach, UndefinedError
 from svmlib.verify.language.logic import negation
 from svmlib.verify.language.terms import Statement, Term, as_term
-from svmlib.verify.language.trees import CALCULUS, has_op, is_whole, size_symbols
+from svmlib.verify.language.trees import CALCULUS, has_op, has_python, is_whole, size_symbols
 from svmlib.verify.refute.sampling import Sample
 from svmlib.verify.refute.solving import Question
 
@@ -64,8 +64,7 @@ def _remembered(search: Callable[..., Found]) -> Callable[..., Found]:
 
     @wraps(search)
     def recalled(setting: Setting, statements: Sequence[Statement], how: Case | bool) -> Found:
-        nodes = (node for part in (*statements, *setting.hypotheses) for node in part.walk())
-        if any(node.op == "apply" and node.data.is_python for node in nodes):
+        if has_python(*statements, *setting.hypotheses):
             return search(setting, statements, how)  # the names that it uses may have changed
         forms = (tuple(each.form for each in group) for group in (statements, setting.hypotheses))
         cases = tuple(tuple(case.items()) for case in setting.cases)
