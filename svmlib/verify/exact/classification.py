@@ -142,6 +142,10 @@ class Expansion(ABC):
 
     @property
     @abstractmethod
+    def name(self) -> str: ...
+
+    @property
+    @abstractmethod
     def coefficients(self) -> sympy.Matrix: ...
 
     @property

@@ -60,18 +60,18 @@ def _values(
 
 def _remembered(search: Callable[..., Found]) -> Callable[..., Found]:
     """The searches are seeded, so a cell that is run again need not repeat them."""
-    known: dict[Any, Found] = {}
+    known: dict[Any, tuple[Setting, Found]] = {}
 
     @wraps(search)
     def recalled(setting: Setting, statements: Sequence[Statement], how: Case | bool) -> Found:
-        if has_python(*statements, *setting.hypotheses):
-            return search(setting, statements, how)  # the names that it uses may have changed
+        # The names that a Python function uses may change, but not within one claim's setting.
+        owner = id(setting) if has_python(*statements, *setting.hypotheses) else None
         forms = (tuple(each.form for each in group) for group in (statements, setting.hypotheses))
         cases = tuple(tuple(case.items()) for case in setting.cases)
         question = *forms, cases, setting.tol, tuple(how.items()) if isinstance(how, dict) else how
-        if question not in known:
-            known[question] = search(setting, statements, how)
-        return known[question]
+        if (owner, question) not in known:
+            known[owner, question] = setting, search(setting, statements, how)  # it keeps its id
+        return known[owner, question][1]
 
     return recalled
 
