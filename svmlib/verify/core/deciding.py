@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 import sympy
+import z3
 
 from svmlib.verify.core.algebra import Algebra, shortfall
 from svmlib.verify.core.arithmetic import repeatable
@@ -18,7 +19,9 @@ from svmlib.verify.core.setting import Case, Setting, conjuncts
 from svmlib.verify.language.errors import OutOfReach, UndefinedError
 from svmlib.verify.language.logic import contradiction, implies
 from svmlib.verify.language.terms import Statement, Term
+from svmlib.verify.language.trees import has_python
 
+ONLY_ALGEBRA = "Only algebra looks inside a Python function: write its formula with define()."
 Values = Mapping[Term, Term]
 Opening = Callable[[bool], Rules]  # its argument says whether sums are left folded
 # A search applies rules, and pauses after each stage. What it yields is not looked at.
@@ -70,10 +73,11 @@ class Attempt:
 
     @repeatable()
     def _stages_needed(self, goal: Statement, setting: Setting, case: Case) -> int | None:
-        tries: list[Rules] = []
+        tries, context = list[Rules](), z3.Context()
 
         def opened(is_folded: bool) -> Rules:
-            tries.append(Rules(goal, setting, (NotingFolded if is_folded else Noting)(case)))
+            route = (NotingFolded if is_folded else Noting)(case)
+            tries.append(Rules(goal, setting, route, context))
             return tries[-1]
 
         stages = islice(self.search(opened, self.named, self.obstacles), self.most_stages)
@@ -88,6 +92,8 @@ class Attempt:
             )
             if not (is_identity or self.by_rules(piece, setting)):
                 self.stuck_on = piece
+                if has_python(piece, *setting.hypotheses):
+                    self.obstacles[ONLY_ALGEBRA] = None
                 return False
             setting = setting.also(piece)
         return True
@@ -96,9 +102,8 @@ class Attempt:
         # Inner conditions come first, so each is defined once those before it are proved.
         for needed in conditions(*setting.behind(statement), statement):
             if not self.proves(needed, setting, is_defined=True):
-                self.obstacles[f"A formula has a value only if {needed}, which was not shown."] = (
-                    None
-                )
+                obstacle = f"A formula has a value only if {needed}, which was not shown."
+                self.obstacles[obstacle] = None
                 return False
         return True
 

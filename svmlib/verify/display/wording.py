@@ -165,27 +165,23 @@ def declaration(unknown: Term, about: Sequence[Node] = ()) -> str:
     """Say what an unknown was declared to be, if that is anything but real."""
     of = unknown.data
     if isinstance(of, Routine):
-        return f"${of.template.partition('(')[0]}$ symmetric" * of.symmetric
+        return f"${of.name}$ symmetric" * of.symmetric
     if unknown.op == "variable":
-        entry = latex(_typical_entry(unknown, about))
-        values = (
-            r"= \pm 1" if set(of.values or ()) == {-1, 1} else rf"\in \{{{str(of.values)[1:-1]}\}}"
-        )
-        facts = [f"${entry} {values}$"] * bool(of.values) + [
-            f"${unknown}$ symmetric"
-        ] * of.symmetric
+        facts = [f"${unknown}$ symmetric"] * of.symmetric
+        if of.values:
+            listed = rf"\in \{{{str(of.values)[1:-1]}\}}"
+            values = r"= \pm 1" if set(of.values) == {-1, 1} else listed
+            facts.insert(0, f"${_typical_entry(unknown, about)} {values}$")
         return ", ".join(facts)
     if unknown.op == "index":
         return ""
-    sign = declared_sign(of)
-    if is_whole(unknown):
-        first = {"positive": 1, "nonnegative": 0}.get(sign or "")
-        if first is not None:
-            return rf"${unknown} \in \{{{first}, {first + 1}, \ldots\}}$"
-    fact = (
-        f"${unknown} {LATEX_SIGNS[SIGNS[sign]]} 0$" if sign else f"${unknown}$" * is_whole(unknown)
-    )
-    return f"whole {fact}" if is_whole(unknown) else fact
+    sign, whole = declared_sign(of), "whole " * is_whole(unknown)
+    if whole and of.is_nonnegative:
+        first = int(sign == "positive")
+        return rf"${unknown} \in \{{{first}, {first + 1}, \ldots\}}$"
+    if sign:
+        return f"{whole}${unknown} {LATEX_SIGNS[SIGNS[sign]]} 0$"
+    return whole and f"whole ${unknown}$"
 
 
 def _typical_entry(array: Term, about: Sequence[Node]) -> Node:
@@ -212,7 +208,7 @@ def declarations(unknowns: Sequence[Term], *about: Node, is_wish: bool = False) 
     found += [home(index) for node in nodes for index in _counted(node)]
     users: dict[str, dict[str, None]] = {}
     for node in (node for node in nodes if node.op == "apply" and node.data.parameters):
-        name = node.data.template.partition("(")[0]
+        name = node.data.name
         hidden = [f"${p}$" for p in node.args[-node.data.parameters :] if not shows(name, p)]
         users.setdefault(listing(hidden), {})[f"${name}$"] = None
     for shared, names in users.items():
@@ -244,14 +240,13 @@ def home(unknown: Term) -> str:
     """Say where an array or an index lies."""
     if isinstance(unknown.data, Point):
         return rf"${unknown} \in X$"
-    if unknown.op == "variable" and unknown.data.are_points:
-        return rf"${unknown[1]}, \dots, {unknown[as_term(unknown.shape[0])]} \in X$"
     if unknown.op == "index":
         return rf"${unknown} = 1, \dots, {as_term(unknown.data.size)}$"
     space = unknown.shape[-1]
     place = latex(as_term(space))
     place = place if isinstance(space, Space) else rf"\mathbb{{R}}^{{{place}}}"
-    if len(unknown.shape) == 2 and unknown.shape[0] != space:  # its rows are points
+    place = "X" if is_point(unknown) else place
+    if is_point(unknown) or (len(unknown.shape) == 2 and unknown.shape[0] != space):  # a list
         return rf"${unknown[1]}, \dots, {unknown[as_term(unknown.shape[0])]} \in {place}$"
     if isinstance(space, Space):
         return rf"${unknown} \in {place}$"

@@ -53,10 +53,19 @@ def has_op(ops: tuple[str, ...], *nodes: Tree) -> bool:
     return any(part.op in ops for node in nodes for part in node.walk())
 
 
+def has_python(*nodes: Tree) -> bool:
+    return any(part.op == "apply" and part.data.is_python for node in nodes for part in node.walk())
+
+
 def lengths(*nodes: Tree) -> set[sympy.Expr]:
     """Return the length of every axis, and the range of every index."""
     parts = [part for node in nodes for part in node.walk()]
     return {n for p in parts for n in ((p.data.size,) if p.op == "index" else p.shape)}
+
+
+def size_symbols(*nodes: Tree) -> set[sympy.Symbol]:
+    """Return the unknowns of which the `lengths` are made."""
+    return {symbol for length in lengths(*nodes) for symbol in length.free_symbols}
 
 
 def is_squared_norm(power: Tree) -> bool:
