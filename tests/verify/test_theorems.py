@@ -238,10 +238,12 @@ def test_a_condition_with_arguments_is_tightened_too():
     assert survivors == {r"$t \ge 0$ made strict"}
 
 
-def test_the_rules_know_a_determinant_and_do_not_look_inside_a_python_function():
+def test_the_rules_know_a_determinant_and_look_inside_a_python_function():
     check("Determinant", v.implies(a * b > 1, v.det([[a, 1], [1, b]]) > 0))
-    with pytest.raises(CheckFailed, match="Only algebra looks inside"):
-        check("Twice", v.implies(a > 0, v.function("f", lambda x: 2 * x)(a) > a))
+    twice = v.function("f", lambda x: 2 * x)
+    check("Twice", v.implies(a > 0, twice(a) > a))
+    with pytest.raises(CheckFailed, match="false"):
+        check("Twice", v.implies(a > 0, twice(a) > 2 * a))
 
 
 @pytest.mark.parametrize(

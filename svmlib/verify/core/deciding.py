@@ -19,9 +19,7 @@ from svmlib.verify.core.setting import Case, Setting, conjuncts
 from svmlib.verify.language.errors import OutOfReach, UndefinedError
 from svmlib.verify.language.logic import contradiction, implies
 from svmlib.verify.language.terms import Statement, Term
-from svmlib.verify.language.trees import has_python
 
-ONLY_ALGEBRA = "Only algebra looks inside a Python function: write its formula with define()."
 Values = Mapping[Term, Term]
 Opening = Callable[[bool], Rules]  # its argument says whether sums are left folded
 # A search applies rules, and pauses after each stage. What it yields is not looked at.
@@ -92,8 +90,6 @@ class Attempt:
             )
             if not (is_identity or self.by_rules(piece, setting)):
                 self.stuck_on = piece
-                if has_python(piece, *setting.hypotheses):
-                    self.obstacles[ONLY_ALGEBRA] = None
                 return False
             setting = setting.also(piece)
         return True

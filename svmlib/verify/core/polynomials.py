@@ -15,7 +15,7 @@ from svmlib.verify.core.meaning import Curve
 from svmlib.verify.core.scopes import Value
 from svmlib.verify.core.sums import Binder, Delta, Entry, multiply_out
 from svmlib.verify.language.errors import OutOfReach
-from svmlib.verify.language.unknowns import BUILTIN, Routine
+from svmlib.verify.language.unknowns import BUILTIN, Routine, is_polynomial
 
 
 class Closed(Entry):
@@ -84,11 +84,13 @@ class Polynomials(Algebra):
 
     def call(self, routine: Routine, arguments: tuple[Any, ...]) -> Any:
         assert routine.compute
-        if routine.is_python:
-            raise OutOfReach("the prover knows nothing of Python functions")
-        name = routine.compute.__name__
-        if name == "determinant":
-            return sympy.Matrix(arguments[0]).det("berkowitz")  # this method never divides
+        name = getattr(routine.compute, "__name__", "")
+        if not routine.is_builtin or name == "determinant":
+            slots = tuple(_slots(argument) for argument in arguments)
+            traced = super().call(routine, tuple(slot for slot, _ in slots))
+            if not all(map(is_polynomial, traced if isinstance(traced, sympy.Tuple) else [traced])):
+                raise OutOfReach(f"{routine.template} is not a polynomial")
+            return traced.xreplace({s: v for _, values in slots for s, v in values.items()})
         if name == "Abs":
             factors = sympy.Mul.make_args(arguments[0])
             return self.times(*(closed_function(name, factor) for factor in factors))
@@ -143,3 +145,12 @@ class Folded(Polynomials):
         return (
             value if self.depth or not multiply_out(value).is_Add else closed_function("sum", value)
         )
+
+
+def _slots(argument: Any) -> tuple[Any, dict[sympy.Dummy, Value]]:
+    """Stand a new symbol in for each entry that is not a number."""
+    if isinstance(argument, tuple):
+        parts = [_slots(part) for part in argument]
+        return tuple(slot for slot, _ in parts), {s: v for _, d in parts for s, v in d.items()}
+    slot = sympy.Dummy(real=True)
+    return (argument, {}) if argument.is_Rational else (slot, {slot: argument})

@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy
 
-from svmlib.verify.core.binders import Prod, Run
+from svmlib.verify.core.binders import Exponent, Prod, Run
 from svmlib.verify.core.scopes import Value
 from svmlib.verify.core.sums import Binder, Delta, Entry, Total
 from svmlib.verify.display.printing import name_latex
@@ -18,7 +18,7 @@ def readable(expression: Value) -> Value:
     names = {s: next(letters, "k") for s in symbols if s.name[0] == "#"}
     names |= {s: s.name.split(" ")[0] for s in symbols if " " in s.name}
     plain = expression.xreplace({old: sympy.Symbol(name) for old, name in names.items()})
-    return plain.replace(lambda e: isinstance(e, Binder | Entry | Delta), _for_print)
+    return plain.replace(lambda e: isinstance(e, Binder | Entry | Delta | Exponent), _for_print)
 
 
 def _for_print(part: Any) -> Value:
@@ -33,6 +33,8 @@ def _for_print(part: Any) -> Value:
             return sympy.Product(body, (rest[0], 1, rest[1]))
         case Delta():
             return sympy.Symbol(f"I_{{{subscripts.rpartition(',')[0]}}}")
+        case Exponent():
+            return sympy.Symbol(f"{{{body}}}_{{{sympy.latex(rest[0])}}}")
         case Entry() if part.label.endswith("("):
             return sympy.Symbol(f"{part.label}{subscripts})")
         case Entry():
