@@ -1,5 +1,8 @@
 import pytest
 from hypothesis import settings
+from threadpoolctl import ThreadpoolController, threadpool_limits
+
+from svmlib.engine import threads
 
 # The same examples on every run. No deadline: a first call may have to compile.
 settings.register_profile("book", derandomize=True, deadline=None, max_examples=50)
@@ -12,8 +15,9 @@ FIRST = (
     "tests/verify/",
     "chapters/",
     "tests/estimators/",
-    "tests/dual/",
+    "tests/engine/",
     "tests/book/",
+    "tests/dual/",
 )
 BOTH_ROUTES = ("tests/dual/", "tests/estimators/", "tests/kernels/", "tests/engine/test_tiles")
 # These use no solver, and `tests/kernels` compares the routes' kernel values.
@@ -38,6 +42,18 @@ def route(request):
             patch.setenv("SVMLIB_ENGINE", "always")
         elif hasattr(request, "param"):
             patch.setattr("svmlib.engine.switch.pays", lambda job, seconds=0: seconds > 1)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_blas_thread(request):
+    """BLAS's idle threads would spin on the other workers' cores. svmlib keeps all of its own."""
+    if request.node.nodeid.startswith("tests/engine/test_threads"):
+        yield
+        return
+    with threadpool_limits(1), pytest.MonkeyPatch.context() as patch:
+        unseen = ThreadpoolController().select(user_api="none")
+        patch.setattr(threads, "_blas", lambda: unseen)
         yield
 
 

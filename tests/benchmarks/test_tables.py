@@ -8,7 +8,8 @@ from benchmarks import others, scripts, svc
 from benchmarks.problems import Problem, clusters, from_folder
 
 
-def test_a_folder_gives_a_row_for_each_training_file(tmp_path, capsys):
+def test_a_folder_gives_a_row_for_each_training_file(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
     for name in ("mine", "mine.t"):
         dump_svmlight_file(*clusters(60, 4), str(tmp_path / name))
     svc.fit_and_predict(list(from_folder(tmp_path)), intelex=SVC)
@@ -28,7 +29,7 @@ def test_a_whole_script_runs_with_both_libraries():
 
 def test_a_set_in_two_forms_counts_once():
     def result(name, ratio):
-        return svc.Result(Problem(name, clusters, data_set=name), 5000, 2, (ratio,) * 3)
+        return svc.Result(Problem(name, clusters, data_set=name), 5000, 2, 10, (ratio,) * 3)
 
     everything, held_out = svc._means([result("a9a", 8), result("a9a", 32), result("usps", 1)])
     assert everything[1:3] == ["2", "4.0× (1.0 to 16.0)"]

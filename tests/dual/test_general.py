@@ -101,6 +101,7 @@ def test_the_optimum_is_that_of_cvxopt_alone(seed, kernel, fixed_sum):
 @pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
 @pytest.mark.parametrize("n", [60, 700, 4500])
 @pytest.mark.parametrize("name", ["rbf", "linear"])
+@pytest.mark.engine
 def test_regression_and_novelty_detection_are_cases(name, n, form):
     X, z = make_friedman1(n, 5, noise=1, random_state=0)
     kernel = Gaussian.from_gamma(2) if name == "rbf" else Linear()

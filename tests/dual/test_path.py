@@ -44,6 +44,7 @@ def test_no_other_solver_is_needed_at_moderate_c(monkeypatch):
     assert path.solve_path(problems, np.logspace(-2, 2, 5), 1e-3, 200).violation.max() <= 1e-3
 
 
+@pytest.mark.engine
 @settings(max_examples=60)
 @given(
     st.integers(0, 10**6),

@@ -46,7 +46,7 @@ def test_many_classes_need_no_w_for_each_pair():
 @pytest.mark.parametrize("n", [60, 120])
 @pytest.mark.engine
 def test_a_model_is_the_same_whether_or_not_its_w_are_summed(n, size, offset, form, monkeypatch):
-    X, y = np.random.default_rng(0).normal(size=(n, 60)), np.arange(n) % 30
+    X, y = np.random.default_rng(0).normal(size=(n, 60)), np.arange(n) % 20
     X = form(size * X + offset)
 
     def fit():

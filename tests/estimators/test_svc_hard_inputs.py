@@ -45,6 +45,7 @@ def test_offset_gaussian(SVC):
 
 @pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
+@pytest.mark.engine
 def test_offset_larger(SVC, overlapping, kernel, form):
     (X, y), model = overlapping, SVC(kernel=kernel, tol=1e-6)
     X = X + 1.7e9

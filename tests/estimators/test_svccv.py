@@ -89,11 +89,13 @@ def test_splitters(cv):
     compare(*data(classes=3), cv=cv)
 
 
+@pytest.mark.engine
 def test_groups_and_leaving_one_out():
     compare(*data(), cv=GroupKFold(3), fit={"groups": np.arange(240) % 7})
     compare(*data(15), cv=LeaveOneOut())
 
 
+@pytest.mark.engine
 def test_a_fold_may_lack_a_class():
     X, y = data(classes=3)
     y[:10] = -1

@@ -63,6 +63,7 @@ def test_the_tube_and_its_offset(SVR, C, epsilon, w, b, offset):
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
 @pytest.mark.parametrize(("size", "offset"), [(1e-100, 0), (1e-6, 1), (1, 1e11), (1e14, 0)])
+@pytest.mark.engine
 def test_targets_in_any_units(SVR, noisy, kernel, size, offset):
     X, y = noisy
     scores = fitted(SVR(kernel=kernel, C=size, epsilon=size / 10), X, size * y + offset)
