@@ -34,7 +34,6 @@ ROWS = {
     "vowel": 990,
     "ijcnn1_12col": 5000,
     "shuttle": 20_000,
-    "w8a, dense": 20_000,
 }
 LARGE = 20_000  # rows, at which the peer searches over svmlib's SVC
 

@@ -2,8 +2,6 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
-from svmlib.engine import threads
-
 # The same examples on every run. No deadline: a first call may have to compile.
 settings.register_profile("book", derandomize=True, deadline=None, max_examples=50)
 settings.load_profile("book")
@@ -53,7 +51,7 @@ def one_blas_thread(request):
         return
     with threadpool_limits(1), pytest.MonkeyPatch.context() as patch:
         unseen = ThreadpoolController().select(user_api="none")
-        patch.setattr(threads, "_blas", lambda: unseen)
+        patch.setattr("svmlib.engine.threads._blas", lambda: unseen)
         yield
 
 

@@ -110,6 +110,7 @@ def test_wide_data_in_any_form_with_named_classes(form):
 
 
 @pytest.mark.parametrize("d", [6, 30])
+@pytest.mark.engine
 def test_a_scorer_gets_the_model_that_svc_would_fit(d):
     def scorer(model, X, y):
         scores = model.decision_function(X)
@@ -126,6 +127,7 @@ def test_held_out_scores_are_within_the_default_tol():
     compare(*data(900), scoring=hinge, within=1e-3, tol=1e-3)
 
 
+@pytest.mark.engine
 def test_a_scorer_of_probabilities():
     compare(*data(150), cv=2, scoring="neg_log_loss", within=1e-5, probability=True)
 
@@ -148,6 +150,7 @@ def stripes():
     return x, x[:, 0].astype(int) % 2
 
 
+@pytest.mark.engine
 def test_the_grid_grows_until_the_best_cell_is_inside():
     model = SVCCV(Cs=[10], cv=3).fit(*stripes())
     assert list(model.Cs_) == [10]
