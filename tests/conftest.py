@@ -15,7 +15,11 @@ FIRST = (
     "tests/estimators/",
     "tests/engine/",
     "tests/book/",
+    "tests/teaching/",
+    "tests/benchmarks/",
     "tests/dual/",
+    "tests/kernels/",
+    "tests/",
 )
 BOTH_ROUTES = ("tests/dual/", "tests/estimators/", "tests/kernels/", "tests/engine/test_tiles")
 # These use no solver, and `tests/kernels` compares the routes' kernel values.

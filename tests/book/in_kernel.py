@@ -17,7 +17,7 @@ from tests.verify.perturb import falsehoods, is_rejected, sharpenings, stages_us
 
 SURVIVORS = Path(__file__).parent / "survivors"
 made = []  # claims, theorems and failures, until the cell that makes them ends
-
+parts_of = {}  # each box, under its Markdown
 too_large = []  # work that goes to the engine at once, even if that must be compiled
 
 
@@ -40,9 +40,10 @@ def recording(create):
 
 def just_checked():
     """The claims, theorems and failures since the last call, under their Markdown."""
-    checks = {checked.card().markdown: checked for checked in made}
+    cards = [(checked.card(), checked) for checked in made]
     made.clear()
-    return checks
+    parts_of.update({card.markdown: card.parts for card, _ in cards})
+    return {card.markdown: checked for card, checked in cards}
 
 
 def load_ipython_extension(shell):
@@ -126,7 +127,7 @@ class Chapter:
         assert self.boxes, "the chapter checks nothing"
         for markdown, parts in self.boxes:
             assert markdown in known, f"no check made {markdown}"
-            assert parts == known[markdown].card().parts, f"the metadata is stale for {markdown}"
+            assert parts == parts_of[markdown], f"the metadata is stale for {markdown}"
         return [known[markdown] for markdown, _ in self.boxes]
 
 

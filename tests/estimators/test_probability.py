@@ -28,6 +28,7 @@ def normals(means, counts, seed):
 
 
 @pytest.mark.parametrize("make", [SVC, lambda **more: SVCCV(Cs=[1], gammas=[0.1, 0.2], **more)])
+@pytest.mark.engine
 def test_probabilities_cross_a_boundary_as_the_true_ones_do(make):
     places, found = np.array([[1], [1.8], [2], [2.1], [3], [6]]), []
     for seed in range(8):
@@ -53,6 +54,7 @@ def test_class_weights_do_not_move_a_rare_classes_rate(kernel, class_weight, see
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.engine
 def test_many_classes_of_unequal_size_with_class_weights(seed):
     means, counts = [[0, 0], [3, 0], [0, 3], [6, 6], [2, 2]], np.array([400, 300, 200, 70, 30])
     X, y, truth = normals(means, counts, seed)
@@ -62,6 +64,7 @@ def test_many_classes_of_unequal_size_with_class_weights(seed):
     assert np.abs(model.predict_proba(new) - truth(new)).sum(axis=1).mean() / 2 < 0.04
 
 
+@pytest.mark.engine
 def test_errors_and_noise_are_doubted():
     X, y = load_digits(return_X_y=True)
     model = SVC(probability=True).fit(X[:1000], y[:1000])
