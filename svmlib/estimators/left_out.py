@@ -73,7 +73,8 @@ class LeftOut:
                 yield fitted.linear.part(own)
                 continue
             kept = np.sort(pairs.variables.compress(is_trained, axis=0), axis=None)
-            used = slice(*map(fitted.variables.searchsorted, (first, first + len(kept))))
+            start, end = fitted.variables.searchsorted([first, first + len(kept)])
+            used = slice(start, end)
             variables, first = kept[fitted.variables[used] - first], first + len(kept)
             coefficients, support, *groups = pairs.expansion(fitted.c[used], variables)
             weights = coefficients[:, support].T

@@ -158,8 +158,9 @@ def _solve_in_units(
         raise beyond_precision(estimator.tol) from None  # its figures are not in the user's units
     if unit == 1:
         return found
-    for array in (found.c, found.b, found.violation, found.gap, found.gap, found.g, found.error):
-        array *= unit  # the gap is in the square of the unit
+    for array in (found.c, found.b, found.violation, found.g, found.error):
+        array *= unit
+    found.gap[:] *= unit * unit
     return found._replace(carried={k: unit * w for k, w in found.carried.items()})
 
 
