@@ -10,7 +10,7 @@ import numpy as np
 from svmlib.engine.jit import allocating, by_type, compiled, inner
 from svmlib.engine.lanes import BYTES, load, repeated, store
 from svmlib.engine.panels import aligned, four_from, four_rows, pack
-from svmlib.engine.program import ADD, DISTANCE, EXP, LOOK_UP, NUMBER, POWER
+from svmlib.engine.program import ADD, EXP, LOOK_UP, NUMBER, POWER
 from svmlib.kernels.points import Array
 
 # The Taylor series of 2ʳ, highest power first, long enough for |r| ≤ ½ in each precision.
@@ -59,7 +59,7 @@ def run(code: Array, X: Any, four: Any, panel: Any, stack: Array) -> None:
         if name == EXP:
             _exp(values)
         elif NUMBER < name <= LOOK_UP:
-            four_rows(X, four, panel, name == DISTANCE, first, second, values)
+            four_rows(X, four, panel, name, first, second, values)
         else:
             for t in range(top - size, top, BYTES // stack.itemsize):
                 if name == NUMBER:
@@ -124,25 +124,15 @@ def add_sums(
         for group in range(len(ends)):
             for first in range(ends[group - 1] if group else 0, ends[group], 4):
                 run(code, Z, four_from(centres, first, ends[group]), panel, stack)
-                _add_four(
-                    stack,
-                    panel.width,
-                    weights,
-                    first,
-                    ends[group],
-                    outputs,
-                    group,
-                    out,
-                    start,
-                    len(panel.rows),
-                )
+                _add_four(stack, panel, weights, first, ends[group], outputs, group, out, start)
 
 
 @inner
 def _add_four(
-    K: Array, width: int, weights: Array, first: int, end: int, outputs: Array, group: int,
-    out: Array, start: int, count: int,
+    K: Array, panel: Any, weights: Array, first: int, end: int, outputs: Array, group: int,
+    out: Array, start: int,
 ) -> None:  # fmt: skip
+    width, count = panel.width, len(panel.rows)
     real, K1, K2, K3 = K.dtype.type, K[width:], K[2 * width :], K[3 * width :]
     for q in range(weights.shape[1]):
         w0 = real(weights[first, q])

@@ -13,16 +13,19 @@ import numpy as np
 
 from svmlib.engine.jit import allocating, by_type, inner
 from svmlib.engine.lanes import BYTES, load, repeated, store
-from svmlib.engine.tiles import Sparse, Stored
+from svmlib.engine.program import DISTANCE, EXPANDED, INNER
+from svmlib.engine.tiles import STRETCH, WIDE, Sparse, Stored
+from svmlib.kernels.distances import CANCELLED
 from svmlib.kernels.points import Array
 
 COMMON = 32  # a sparse column is held dense if more than one point in this many has it
 
 
 class Panel(NamedTuple):
-    values: Array
+    values: Array  # the coordinates, and then the squared norms if the points are `WIDE`
     width: int
     rows: Array  # the points, in their table
+    table: Array
 
 
 class SparsePanel(NamedTuple):
@@ -59,38 +62,71 @@ def four_from(rows: Array, first: int, end: int) -> Any:
 def _pack_dense(Z: Array, rows: Array) -> Panel:
     lanes, d = BYTES // Z.itemsize, Z.shape[1]
     width = len(rows) + -len(rows) % lanes
-    values = aligned(width * d, Z)
+    values = aligned(width * (d + 1), Z)
     for t in range(0, width, 4):
         first, (r0, r1, r2, r3) = (t - t % lanes) * d + t % lanes, four_from(rows, t, len(rows))
         for column in range(d):
             at = np.uint64(first + column * lanes)
             values[at], values[at + np.uint64(1)] = Z[r0, column], Z[r1, column]
             values[at + np.uint64(2)], values[at + np.uint64(3)] = Z[r2, column], Z[r3, column]
-    return Panel(values, width, rows)
+    for t in range(width if d >= WIDE else 0):
+        values[width * d + t] = _squared_norm(Z[rows[min(t, len(rows) - 1)]])
+    return Panel(values, width, rows, Z)
+
+
+@inner
+def _squared_norm(x: Array) -> float:
+    total = 0.0
+    for k in range(len(x)):
+        total += np.float64(x[k]) * x[k]
+    return total
 
 
 def _four_dense(
-    X: Array, four: Any, panel: Panel, distance: bool, scale: Any, shift: Any, out: Array
+    X: Array, four: Any, panel: Panel, name: float, scale: Any, shift: Any, out: Array
 ) -> None:
     lanes, d, width = BYTES // X.itemsize, X.shape[1], panel.width
+    factor = repeated(X.dtype.type(-2) if name == EXPANDED else scale)
     x0, x1, x2, x3 = X[four[0]], X[four[1]], X[four[2]], X[four[3]]
     for t in range(0, width, lanes):
         s0 = s1 = s2 = s3 = repeated(X.dtype.type(0))
-        if distance:  # from differences, since ‖x‖² − 2x·z + ‖z‖² would cancel
+        if name == DISTANCE:
             for k in range(d):
                 z = load(panel.values, t * d + k * lanes)
                 d0, d1 = z - repeated(x0[k]), z - repeated(x1[k])
                 d2, d3 = z - repeated(x2[k]), z - repeated(x3[k])
                 s0, s1, s2, s3 = s0 + d0 * d0, s1 + d1 * d1, s2 + d2 * d2, s3 + d3 * d3
         else:
-            for k in range(d):
-                z = load(panel.values, t * d + k * lanes)
-                s0, s1 = s0 + z * repeated(x0[k]), s1 + z * repeated(x1[k])
-                s2, s3 = s2 + z * repeated(x2[k]), s3 + z * repeated(x3[k])
-        store(out, t, s0 * repeated(scale) + repeated(shift))
-        store(out, t + width, s1 * repeated(scale) + repeated(shift))
-        store(out, t + 2 * width, s2 * repeated(scale) + repeated(shift))
-        store(out, t + 3 * width, s3 * repeated(scale) + repeated(shift))
+            for first in range(0, d, STRETCH):
+                p0 = p1 = p2 = p3 = repeated(X.dtype.type(0))
+                for k in range(np.uint64(first), np.uint64(min(first + STRETCH, d))):
+                    z = load(panel.values, t * d + np.int64(k) * lanes)
+                    p0, p1 = p0 + z * repeated(x0[k]), p1 + z * repeated(x1[k])
+                    p2, p3 = p2 + z * repeated(x2[k]), p3 + z * repeated(x3[k])
+                s0, s1, s2, s3 = s0 + p0, s1 + p1, s2 + p2, s3 + p3
+        store(out, t, s0 * factor + repeated(shift))
+        store(out, t + width, s1 * factor + repeated(shift))
+        store(out, t + 2 * width, s2 * factor + repeated(shift))
+        store(out, t + 3 * width, s3 * factor + repeated(shift))
+    for r in range(4 if name == EXPANDED else 0):
+        _add_norms(X[four[r]], panel, scale, out[r * width : (r + 1) * width])
+
+
+@inner
+def _add_norms(x: Array, panel: Panel, scale: Any, row: Array) -> None:
+    """Turn −2x·z into scale ‖x−z‖², from differences wherever the sum loses too many digits."""
+    real, norms = row.dtype.type, panel.values[panel.width * len(x) :]
+    own, least, lost = real(_squared_norm(x)), real(CANCELLED * abs(scale)), False
+    for t in range(0, len(row), BYTES // row.itemsize):
+        store(row, t, (repeated(own) + load(norms, t) + load(row, t)) * repeated(scale))
+    for t in range(len(row)):
+        lost |= not abs(row[t]) > least * (own + norms[t])
+    for t in range(len(panel.rows) if lost else 0):
+        if not abs(row[t]) > least * (own + norms[t]):
+            z, total = panel.table[panel.rows[t]], 0.0
+            for k in range(len(x)):
+                total += np.float64(x[k] - z[k]) * (x[k] - z[k])
+            row[t] = scale * total
 
 
 @inner
@@ -143,16 +179,17 @@ def _pack_sparse(Z: Sparse, rows: Array) -> SparsePanel:
 
 
 def _four_sparse(
-    X: Sparse, four: Any, panel: SparsePanel, distance: bool, scale: Any, shift: Any, out: Array
+    X: Sparse, four: Any, panel: SparsePanel, name: float, scale: Any, shift: Any, out: Array
 ) -> None:
-    real, lanes, width = out.dtype.type, BYTES // out.itemsize, panel.width
+    real, lanes, width, distance = out.dtype.type, BYTES // out.itemsize, panel.width, name != INNER
     factor, count = real(-2 * scale if distance else scale), len(panel.columns)
     for r in range(4):
-        row, norm = out[r * width : (r + 1) * width], 0.0
-        first, last = X.indptr[four[r]], X.indptr[four[r] + 1]
-        for entry in range(first, last):
-            norm += np.float64(X.data[entry]) * X.data[entry]
-        own = real(scale * norm)
+        row, first, last = (
+            out[r * width : (r + 1) * width],
+            X.indptr[four[r]],
+            X.indptr[four[r] + 1],
+        )
+        own = real(scale * _squared_norm(X.data[first:last]))
         for t in range(width):
             row[t] = scale * panel.values[t] + own if distance else shift
         # Common columns wait until there are four, so as to store less often.
@@ -195,11 +232,11 @@ def _sparse_distance(X: Sparse, i: int, Z: Sparse, j: int) -> float:
 
 
 def _pack_stored(Z: Stored, rows: Array) -> Panel:
-    return Panel(Z.matrix[0], len(rows) + -len(rows) % (BYTES // 4), rows)
+    return Panel(Z.matrix[0], len(rows) + -len(rows) % (BYTES // 4), rows, Z.matrix)
 
 
 def _four_stored(
-    X: Stored, four: Any, panel: Panel, distance: bool, scale: Any, shift: Any, out: Array
+    X: Stored, four: Any, panel: Panel, name: float, scale: Any, shift: Any, out: Array
 ) -> None:
     K, width = X.matrix, panel.width
     K0, K1, K2, K3 = K[four[0]], K[four[1]], K[four[2]], K[four[3]]
@@ -217,6 +254,6 @@ def _for_table(of_dense: Any, of_sparse: Any, of_stored: Any) -> Any:
 
 # pack(Z, rows) is the panel of those rows of the table Z.
 pack = by_type(_for_table(_pack_dense, _pack_sparse, _pack_stored), allocates=True)
-# four_rows(X, four, panel, distance, scale, shift, out) writes a row of `out` for each of four
-# rows x of X: scale ‖x−z‖² if `distance`, and otherwise scale x·z + shift.
+# four_rows(X, four, panel, name, scale, shift, out) writes a row of `out` for each of four
+# rows x of X: scale x·z + shift if the instruction is INNER, and otherwise scale ‖x−z‖².
 four_rows = by_type(_for_table(_four_dense, _four_sparse, _four_stored))

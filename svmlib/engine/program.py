@@ -8,8 +8,9 @@ import numpy as np
 
 from svmlib.kernels.points import Array
 
-# The instructions of a stack machine. The first four push a value.
-NUMBER, INNER, DISTANCE, LOOK_UP, EXP, POWER, ADD, MULTIPLY = range(8)
+# The instructions of a stack machine. The first five push a value.
+# EXPANDED is DISTANCE as ‖x‖² − 2x·z + ‖z‖², which takes half the operations of differences.
+NUMBER, INNER, DISTANCE, EXPANDED, LOOK_UP, EXP, POWER, ADD, MULTIPLY = range(9)
 
 
 class Program:

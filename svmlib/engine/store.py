@@ -32,7 +32,7 @@ def _is_writable(path: Path) -> bool:
 def folder() -> Path:
     """This edition's folder. numba alone would miss edits to what a function calls."""
     paths = [*_PACKAGE.glob("engine/*.py"), *_PACKAGE.glob("dual/*.py")]
-    paths.append(_PACKAGE / "kernels" / "values.py")
+    paths += [_PACKAGE / "kernels" / name for name in ("values.py", "distances.py")]
     name = _PREFIX + edition([path.read_text("utf-8") for path in sorted(paths)])
     own = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     places = [Path(place) for place in (os.environ.get("NUMBA_CACHE_DIR"), _BESIDE, own) if place]

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from svmlib.engine.program import LOOK_UP, Program
+from svmlib.engine.program import DISTANCE, EXPANDED, LOOK_UP, Program
 from svmlib.engine.threads import checkpoint, parallel_map, thread_count
 from svmlib.kernels.caching import cached
+from svmlib.kernels.distances import CANCELLED
 from svmlib.kernels.points import (
     Array,
     Points,
@@ -26,6 +27,8 @@ PANEL_BYTES = 2**18  # a panel should stay in the second-level cache
 THREAD_WORK = 4 * 10**6  # the multiplications that make it worth waking a thread
 TASK_WORK = 4 * 10**9  # the most between returns to Python, where Ctrl-C is noticed
 SPARSE_SHARE = 0.25  # of entries that are not 0, below which a table is held sparse
+WIDE = 48  # columns, from which a distance is faster by way of x·z
+STRETCH = 64  # terms of x·z that are summed apart, so that few roundings follow one another
 ROUNDING = 2.0**-24  # the greatest relative error of one operation in single precision
 ONE_OUTPUT = np.zeros((1, 1), np.int64)
 
@@ -72,6 +75,16 @@ def _sparse_table(X: Any, data: Array, dtype: Any) -> Sparse:
     return Sparse(_read_only(data, dtype), indices, indptr, X.shape[1])
 
 
+def _can_expand(table: Array) -> bool:
+    """Whether ‖x‖² − 2x·z + ‖z‖² pays: on wide points, of which few pairs would lose digits."""
+    if table.shape[1] < WIDE:
+        return False
+    sample = table[:: 1 + len(table) // 32]
+    with np.errstate(over="ignore", invalid="ignore"):
+        kept = squared_norms(sample[1:] - sample[:-1]) > 2 * CANCELLED * squared_norms(sample[1:])
+    return bool(np.count_nonzero(kept) > 0.8 * len(kept))
+
+
 class Tiles:
     """A kernel's values between the points Z and any others, in double precision.
 
@@ -79,6 +92,8 @@ class Tiles:
     ----------
     code, table
         The kernel and Z, as compiled code takes them.
+    is_expanded : bool
+        Whether distances are `EXPANDED`.
     cost : int
         The work of one kernel value, in multiplications.
     chunk : int
@@ -98,6 +113,9 @@ class Tiles:
             share = float(np.mean(Z[:: 1 + n // 64] != (0 if self.origin is None else self.origin)))
         self.count, self.is_sparse = n, share < SPARSE_SHARE
         self.code, self.table = program.code, self.as_table(Z)
+        self.is_expanded = not self.is_sparse and _can_expand(self.table)
+        if self.is_expanded:
+            self.code[self.code[:, 0] == DISTANCE, 0] = EXPANDED
         self.cost = 20 + int(d * min(share / SPARSE_SHARE, 1))
         fitting = PANEL_BYTES // (np.dtype(self.dtype).itemsize * max(d, 1))
         self.chunk = 512 if self.is_sparse else min(max(fitting - fitting % 32, 32), 512)
@@ -217,6 +235,9 @@ class SingleTiles(Tiles):
 
         - rounding the points moves r by u(2R + r), so k by u(1.8 R + 0.8);
         - d squared differences move r² by (d + 2) u r², so k by 0.4 (d + 2) u;
+        - or, if expanded, a product with q roundings in a row, and the norms, move r² by
+          (q + 4) u (2R‖x‖ + r²), so k by (q + 4) u (2R² + 0.9 R + 0.4). The last factor is at most
+          0.4/`CANCELLED`, since shorter distances come from differences;
         - or, if sparse, ‖x‖² + ‖z‖² less q products moves r² by (q + 4) u (‖x‖ + R)², so k by
           (q + 4) u (4R² + 1.8 R + 0.4);
         - exp, the weight and the sum of four terms add less than 16 u.
@@ -229,8 +250,11 @@ class SingleTiles(Tiles):
                 R = np.sqrt(squared_norms(Z))
                 summing = (np.diff(Z.indptr) + 4) * (4 * R * R + 1.8 * R + 0.4)
             else:
-                R = np.sqrt(squared_norms(self.table), dtype=np.float64)
-                summing = 0.4 * (self.table.shape[1] + 2)
+                R, d = np.sqrt(squared_norms(self.table), dtype=np.float64), self.table.shape[1]
+                summing = 0.4 * (d + 2)
+                if self.is_expanded:
+                    q = min(d, STRETCH) + d // STRETCH
+                    summing = (q + 4) * np.minimum(2 * R * R + 0.9 * R + 0.4, 0.4 / CANCELLED)
         errors = 1.1 * ROUNDING * (1.8 * R + (summing + 17))
         errors[~(errors < 1e-2)] = np.inf
         return errors
