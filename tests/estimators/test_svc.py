@@ -164,6 +164,7 @@ def test_memory_is_bounded_by_cache_size():
     X, y = data(6000)
     model = SVC(gamma=2, cache_size=4).fit(X, y)
     assert len(model.support_) > 4000
+    model.predict(X)  # compiling does not count
     tracemalloc.start()
     model.fit(X, y).predict(X)
     peak = tracemalloc.get_traced_memory()[1]
