@@ -14,7 +14,7 @@ from svmlib.kernels.points import Array
 
 EXACT_SIZE = 100  # on so few points a problem is solved to rounding error, whatever tol is
 # SMO's steps for each variable before Newton steps are tried, by the bytes of a kernel value.
-# Single precision means a moderate C, for which SMO usually does.
+# Single precision means a moderate C, for which SMO usually does. A block gets at least 4.
 PATIENCE = {4: 28, 8: 2}
 # The multiplications in one row of K past which working sets are faster, since the points outgrow
 # the processor's cache. They compute more values, but four threads that share them win sooner.

@@ -163,16 +163,15 @@ def _pack_sparse(Z: Sparse, rows: Array) -> SparsePanel:
     for k in range(size):
         values[k] = 0
     for t in range(len(rows)):
-        norm = 0.0
-        for entry in range(Z.indptr[rows[t]], Z.indptr[rows[t] + 1]):
+        first, last = Z.indptr[rows[t]], Z.indptr[rows[t] + 1]
+        for entry in range(first, last):
             slot, z = slots[Z.indices[entry]], Z.data[entry]
-            norm += np.float64(z) * z
             if places[slot]:
                 values[places[slot] + t] = z
             else:
                 positions[ends[slot + 1]], entries[ends[slot + 1]] = t, z
                 ends[slot + 1] += 1
-        values[t] = norm
+        values[t] = _squared_norm(Z.data[first:last])
     return SparsePanel(
         values, width, rows, Z, slots, columns[:count], places, ends, positions, entries
     )
@@ -184,11 +183,8 @@ def _four_sparse(
     real, lanes, width, distance = out.dtype.type, BYTES // out.itemsize, panel.width, name != INNER
     factor, count = real(-2 * scale if distance else scale), len(panel.columns)
     for r in range(4):
-        row, first, last = (
-            out[r * width : (r + 1) * width],
-            X.indptr[four[r]],
-            X.indptr[four[r] + 1],
-        )
+        row = out[r * width : (r + 1) * width]
+        first, last = X.indptr[four[r]], X.indptr[four[r] + 1]
         own = real(scale * _squared_norm(X.data[first:last]))
         for t in range(width):
             row[t] = scale * panel.values[t] + own if distance else shift
